@@ -24,6 +24,8 @@ class Mutex : public Primitive {
  public:
   virtual void lock(Thread& self) = 0;
   virtual void unlock(Thread& self) = 0;
+  /// The lock that ends a wait for a condition on a futex.
+  virtual void lock_after_wait(Thread& self) { lock(self); }
 };
 
 /// A critical section that any thread can run.

@@ -48,16 +48,10 @@ class FutexMutex final : public OnFutex<Mutex> {
  public:
   using OnFutex::OnFutex;
 
-  void lock(Thread& self) override {
-    enter(self);
-    Word seen = self.compare_and_swap(state(), unlocked, locked);
-    for (const Cycles deadline = spin_deadline(self); seen != unlocked && self.now() < deadline;) {
-      seen = spin_while(self, state(), seen, deadline);
-      if (seen == unlocked) seen = self.compare_and_swap(state(), unlocked, locked);
-    }
-    if (seen == unlocked) return;
-    while (self.swap(state(), contended) != unlocked) futex().wait(self, state(), contended);
-  }
+  void lock(Thread& self) override { take_as(self, locked); }
+  // As in glibc, a thread that comes from a condition assumes that others sleep on the mutex, so
+  // its unlock always enters the kernel.
+  void lock_after_wait(Thread& self) override { take_as(self, contended); }
 
   void unlock(Thread& self) override {
     enter(self);
@@ -67,6 +61,18 @@ class FutexMutex final : public OnFutex<Mutex> {
  private:
   static constexpr Word unlocked = 0, locked = 1, contended = 2;
   Address state() const { return word(0); }
+
+  /// `mark` is the state to leave if the mutex can be had without sleeping.
+  void take_as(Thread& self, Word mark) {
+    enter(self);
+    Word seen = self.compare_and_swap(state(), unlocked, mark);
+    for (const Cycles deadline = spin_deadline(self); seen != unlocked && self.now() < deadline;) {
+      seen = spin_while(self, state(), seen, deadline);
+      if (seen == unlocked) seen = self.compare_and_swap(state(), unlocked, mark);
+    }
+    if (seen == unlocked) return;
+    while (self.swap(state(), contended) != unlocked) futex().wait(self, state(), contended);
+  }
 };
 
 class FutexBarrier final : public OnFutex<Barrier> {
@@ -103,7 +109,7 @@ class FutexCondition final : public OnFutex<Condition> {
     mutex.unlock(self);
     wait_while(self, sequence(), seen);
     self.fetch_and_add(waiters(), -1);
-    mutex.lock(self);
+    mutex.lock_after_wait(self);
   }
 
   void signal(Thread& self) override { wake(self, 1); }

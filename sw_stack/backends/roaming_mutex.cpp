@@ -19,22 +19,8 @@ class RoamingMutex final : public Mutex {
         word_(library.heap.allocate_lines()),
         patience_(library.params.placement.contended_locks) {}
 
-  void lock(Thread& self) override {
-    // A compare-and-swap would take the line from all other users of a mutex that is in hardware.
-    Word seen = library_.last_found_in_hardware[self] == this ? self.load(word_) : unlocked;
-    if (!is_id(seen)) self.execute(library_.futex_costs.library_call_cycles);
-    for (bool waited = false;;) {
-      if (!is_id(seen)) seen = self.compare_and_swap(word_, unlocked, waited ? contended : locked);
-      if (seen == unlocked) return note_software_lock(self, waited);
-      if (is_id(seen)) {
-        if (lock_in_hardware(self, seen)) return;
-        seen = unlocked;
-      } else if (seen == contended || self.compare_and_swap(word_, locked, contended) == locked) {
-        library_.futex.wait(self, word_, contended);
-        waited = true;
-      }
-    }
-  }
+  void lock(Thread& self) override { take_as(self, locked); }
+  void lock_after_wait(Thread& self) override { take_as(self, contended); }
 
   void unlock(Thread& self) override {
     if (owned_in_hardware_) return unlock_in_hardware(self);
@@ -54,6 +40,24 @@ class RoamingMutex final : public Mutex {
  private:
   static constexpr Word unlocked = 0, locked = 1, contended = 2;
   static bool is_id(Word word) { return word > contended; }
+
+  /// `mark` is the state to leave if the futex can be had without sleeping.
+  void take_as(Thread& self, Word mark) {
+    // A compare-and-swap would take the line from all other users of a mutex that is in hardware.
+    Word seen = library_.last_found_in_hardware[self] == this ? self.load(word_) : unlocked;
+    if (!is_id(seen)) self.execute(library_.futex_costs.library_call_cycles);
+    for (bool waited = false;;) {
+      if (!is_id(seen)) seen = self.compare_and_swap(word_, unlocked, waited ? contended : mark);
+      if (seen == unlocked) return note_software_lock(self, waited);
+      if (is_id(seen)) {
+        if (lock_in_hardware(self, seen)) return;
+        seen = unlocked;
+      } else if (seen == contended || self.compare_and_swap(word_, locked, contended) == locked) {
+        library_.futex.wait(self, word_, contended);
+        waited = true;
+      }
+    }
+  }
 
   void note_software_lock(Thread& self, bool waited) {
     const Mutex*& hint = library_.last_found_in_hardware[self];

@@ -9,11 +9,8 @@ class SubutaiMutex final : public InSyncUnit<Mutex> {
  public:
   using InSyncUnit::InSyncUnit;
 
-  void lock(Thread& self) override {
-    const Word word = bind(self, MessageType::AllocateMutex);
-    if (word == in_software) return twin_->lock(self);
-    ensure(granted(library_.lock(self, sync_unit::ObjectId{word})), "a lock was refused for good");
-  }
+  void lock(Thread& self) override { take(self, &Mutex::lock); }
+  void lock_after_wait(Thread& self) override { take(self, &Mutex::lock_after_wait); }
 
   void unlock(Thread& self) override {
     const Word word = self.load(word_);
@@ -37,6 +34,12 @@ class SubutaiMutex final : public InSyncUnit<Mutex> {
   }
 
  private:
+  void take(Thread& self, void (Mutex::*in_twin)(Thread&)) {
+    const Word word = bind(self, MessageType::AllocateMutex);
+    if (word == in_software) return (*twin_.*in_twin)(self);
+    ensure(granted(library_.lock(self, sync_unit::ObjectId{word})), "a lock was refused for good");
+  }
+
   std::vector<Condition*> conditions_;
 };
 

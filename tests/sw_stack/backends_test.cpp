@@ -123,6 +123,29 @@ TEST(Futex, AFreeLockOnOneCoreIsALibraryCallAndACacheHit) {
   EXPECT_EQ(results["caches"]["l1d"]["misses"], 1);
 }
 
+TEST(Futex, TheUnlockAfterAConditionWaitEntersTheKernel) {
+  // Nobody else wants the mutex by then, so only the way in which it was taken can cause that.
+  const std::string events = R"(
+    thread 0
+      lock m
+      cond_wait c m until go >= 1
+      unlock m
+    thread 1
+      compute 900000
+      lock m
+      add go 1
+      unlock m
+      cond_signal c)";
+  constexpr int system_call = 50'000;
+  for (const char* mutex_on_a_futex :
+       {"sync.backend=futex", "sync.placement=on_contention", "sync_unit.tiles=[]"}) {
+    const Json results = simulate(
+        events, {mutex_on_a_futex, fmt::format("os.costs.system_call_cycles={}", system_call)});
+    EXPECT_EQ(results["operations"]["unlock"]["max_ns"].get<int>() / system_call, 1)
+        << mutex_on_a_futex;
+  }
+}
+
 TEST(Futex, ItsTimeFollowsTheMemorySystem) {
   const std::string events = "thread 0-15\nbarrier_init b 16\nrepeat 20\nbarrier_wait b\nend";
   const Json fast = simulate(events, {"sync.backend=futex"});
