@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -18,7 +19,14 @@ struct Costs {
   Cycles switch_cycles = 1195;
   Cycles interrupt_cycles = 1130;
   Cycles wakeup_cycles = 265;
-  Cycles create_cycles = 8740;
+  Cycles create_cycles = 7545;
+  Cycles switch_overlap_cycles = 935;
+
+  /// What a switch adds to the interrupt that causes it. The handler leaves by the switch and not
+  /// by its own return, so the work that the two have in common is paid once.
+  Cycles switch_from_handler_cycles() const {
+    return switch_cycles - std::min({switch_overlap_cycles, interrupt_cycles, switch_cycles});
+  }
 };
 
 /// Replaces one cost for one back end.
@@ -42,7 +50,7 @@ struct PlacementParams {
 
 struct DriverParams {
   Cycles register_cycles = 1;
-  Cycles spin_cycles = 2590;
+  Cycles spin_cycles = 1655;
   Cycles backoff_min_cycles = 1000;
   Cycles backoff_max_cycles = 64000;
 };

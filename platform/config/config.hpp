@@ -33,7 +33,8 @@ struct EnergyParams {
   double spin_cycle_pj = 10;
 };
 
-/// Everything that a run depends on besides its traces. The defaults are the thesis's chip.
+/// Everything that a run depends on besides its traces. docs/configuration.md says which defaults
+/// are the thesis's and which are ours.
 struct Config {
   noc::MeshParams mesh;
   BackgroundParams background;

@@ -158,6 +158,7 @@ constexpr auto cost_rows = std::to_array<CostRow>({
     {"interrupt_cycles", &Costs::interrupt_cycles, "Into an interrupt handler and back."},
     {"wakeup_cycles", &Costs::wakeup_cycles, "Making one sleeping thread runnable."},
     {"create_cycles", &Costs::create_cycles, "Setting up a new thread."},
+    {"switch_overlap_cycles", &Costs::switch_overlap_cycles, "The work that an interrupt and a switch have in common, which is paid once when a handler switches threads. It counts up to the smaller of the two."},
 });
 // clang-format on
 

@@ -54,7 +54,11 @@ void Kernel::interrupt_running_thread() {
     set_timer();
   }
   if (balancing_.policy != Balancing::Never && !dedicated_) balance();
-  if (must_leave()) leave_core(Thread::State::Ready, /*keep_turn=*/dedicated_);
+  if (must_leave()) {
+    leave_core(Thread::State::Ready, /*keep_turn=*/dedicated_);
+  } else {
+    in_handler_ = false;
+  }
   thread.charge_to(interrupted);
 }
 
@@ -119,6 +123,7 @@ void Kernel::run_idle() {
     if (core_.interrupt_pending()) {
       handle_interrupt();
     } else if (ready_.empty()) {
+      in_handler_ = false;
       if (!os_.report_core(*this, false)) core_.wait_for_interrupt();
     } else {
       core_.switch_to(pick_next());
@@ -127,6 +132,7 @@ void Kernel::run_idle() {
 }
 
 void Kernel::handle_interrupt() {
+  in_handler_ = true;
   core_.execute(os_.costs().interrupt_cycles);
   while (!core_.inbox().empty()) os_.handle_mail(*this, core_.inbox().pop());
   while (!sleepers_.empty() && sleepers_.top().first <= core_.now()) {
@@ -194,7 +200,9 @@ Fiber& Kernel::pick_next() {
 
 // The slot starts after the switch, so that a thread gets on however short the slot is.
 void Kernel::finish_switch() {
-  core_.execute(os_.costs().switch_cycles);
+  const Costs& costs = os_.costs();
+  core_.execute(std::exchange(in_handler_, false) ? costs.switch_from_handler_cycles()
+                                                  : costs.switch_cycles);
   os_.report_core(*this, true);
   if (ready_.empty() || dedicated_) return;
   slot_end_ = core_.now() + os_.timeslot_cycles();

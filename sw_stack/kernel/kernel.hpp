@@ -88,6 +88,7 @@ class Kernel {
   bool has_priorities_;
   bool slot_extended_ = false;
   bool dedicated_ = false;
+  bool in_handler_ = false;  // From an interrupt until it returns or ends in a switch.
   Thread* running_ = nullptr;
   Cycles running_since_ = 0;
   Cycles slot_end_ = never;  // Set only while another thread waits for the core.

@@ -13,7 +13,7 @@ constexpr std::uint32_t register_bits = 32 * 64;
 Os::Os(const GuestParams& params, std::span<models::Core* const> cores, Observer* observer,
        std::function<void(std::uint32_t)> when_application_ends)
     : free_(params.backend == "ideal"),
-      costs_(free_ ? Costs{0, 0, 0, 0, 0, 0} : params.costs_of(params.backend)),
+      costs_(free_ ? Costs{0, 0, 0, 0, 0, 0, 0} : params.costs_of(params.backend)),
       timeslot_cycles_(params.clock.from_ns(params.timeslot_us * 1000)),
       observer_(observer),
       when_application_ends_(std::move(when_application_ends)),

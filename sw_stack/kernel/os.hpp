@@ -83,8 +83,8 @@ class Os {
   Cycles timeslot_cycles() const { return timeslot_cycles_; }
   /// What a thread loses to a timer that runs another thread for a moment.
   Cycles preemption_cycles() const {
-    return costs_.interrupt_cycles + costs_.wakeup_cycles + costs_.system_call_cycles +
-           2 * costs_.switch_cycles;
+    return costs_.interrupt_cycles + costs_.wakeup_cycles + costs_.switch_from_handler_cycles() +
+           costs_.system_call_cycles + costs_.switch_cycles;
   }
   Heap& heap() { return heap_; }
   Observer* observer() const { return observer_; }

@@ -100,7 +100,7 @@ double trap_ns() {
 }
 
 // The sleepers are batch threads on our own core, so they do not run until we let them.
-double wakeup_ns() {
+double wakeup_ns(double system_call) {
   constexpr int sleeper_count = 16;
   std::atomic<int> round = 0;
   std::atomic<int> asleep = 0;
@@ -124,7 +124,7 @@ double wakeup_ns() {
   const double all = median_ns(1, wake_all, await_sleepers, [] {});
   round = -1;
   wake_all();
-  return all / sleeper_count;
+  return (all - system_call) / sleeper_count;
 }
 
 double create_ns() {
@@ -150,6 +150,6 @@ int main() {
   print("system_call_cycles", system_call);
   print("switch_cycles", yield_with_switch_ns() - system_call);
   print("interrupt_cycles", trap_ns());
-  print("wakeup_cycles", wakeup_ns());
+  print("wakeup_cycles", wakeup_ns(system_call));
   print("create_cycles", create_ns() - system_call);
 }

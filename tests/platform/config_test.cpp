@@ -19,7 +19,7 @@ Json resolve(const std::vector<std::string>& contents, const Settings& settings 
   return to_json(platform::load_config(files, settings));
 }
 
-TEST(Config, DefaultsToTheThesisChip) {
+TEST(Config, DefaultsToTheThesisMeshAndUnit) {
   const Json config = resolve({});
   EXPECT_EQ(config["mesh"], Json::parse(R"({"width": 8, "height": 8})"));
   EXPECT_EQ(config["sync_unit"]["queue_entries"], 122);

@@ -10,17 +10,18 @@ Settings one_core() { return {"mesh.width=1", "mesh.height=1"}; }
 /// Round figures, so that expected times can be worked out by hand.
 Settings round_costs() {
   return {"os.costs.system_call_cycles=100", "os.costs.switch_cycles=1000",
-          "os.costs.interrupt_cycles=500", "os.costs.wakeup_cycles=200",
-          "os.costs.create_cycles=10000"};
+          "os.costs.interrupt_cycles=500",   "os.costs.wakeup_cycles=200",
+          "os.costs.create_cycles=10000",    "os.costs.switch_overlap_cycles=300"};
 }
 
 TEST(Kernel, TwoThreadsShareACoreSlotBySlot) {
   const Json results = simulate("thread 0-1\ncompute 2500000", one_core() + round_costs());
   // Four slots end in an interrupt; there are six switches. Thread 0 ends before the last one.
-  EXPECT_EQ(results["total_ns"], 5'000'000 + 4 * 500 + 6 * 1000);
-  EXPECT_EQ(thread_of(results, 0)["total_ns"], 4'500'000 + 4 * 500 + 5 * 1000);
+  constexpr int interrupt = 500 - 300;
+  EXPECT_EQ(results["total_ns"], 5'000'000 + 4 * interrupt + 6 * 1000);
+  EXPECT_EQ(thread_of(results, 0)["total_ns"], 4'500'000 + 4 * interrupt + 5 * 1000);
   EXPECT_EQ(thread_of(results, 0)["compute_ns"], 2'500'000);
-  EXPECT_EQ(thread_of(results, 0)["scheduler_ns"], 2'000'000 + 4 * 500 + 5 * 1000);
+  EXPECT_EQ(thread_of(results, 0)["scheduler_ns"], 2'000'000 + 4 * interrupt + 5 * 1000);
 }
 
 TEST(Kernel, LongComputationCostsNoMoreEventsThanShort) {
@@ -35,9 +36,43 @@ TEST(Kernel, CreatingAndJoiningCrossTheMesh) {
   const Json results =
       simulate("thread 0\ncreate 1\njoin 1\nthread 1\ncompute 50000", round_costs());
   constexpr int packet = 3 * 1 + 3 + 4;
-  constexpr int child_runs = 1000 + 100 + 10000 + packet + 500 + 1000;
+  constexpr int into_thread = 500 + 1000 - 300;
+  constexpr int child_runs = 1000 + 100 + 10000 + packet + into_thread;
   EXPECT_EQ(results["noc"]["kernel"]["packets"], 3);
-  EXPECT_EQ(results["total_ns"], child_runs + 50000 + 200 + packet + 500 + 1000);
+  EXPECT_EQ(results["total_ns"], child_runs + 50000 + 200 + packet + into_thread);
+}
+
+// The figures in the next three tests are rows of the Zephyr output that docs/costs.md cites.
+TEST(DefaultCosts, AHandlerReachesASleepingThreadInZephyrsTime) {
+  constexpr int system_call = 380 - 160;
+  constexpr int wakeup = 1460 - 1195;
+  constexpr int handler_to_another_thread = 1390;
+  EXPECT_EQ(simulate("thread 0\nsleep 50000")["total_ns"],
+            1195 + system_call + 50000 + wakeup + handler_to_another_thread);
+}
+
+TEST(DefaultCosts, AHandlerReturnsToItsThreadInZephyrsTimeAndCheapensNoLaterSwitch) {
+  // Thread 0's timer interrupts thread 1, which keeps the core until it ends.
+  const Json results = simulate("thread 0\nsleep 5000\nthread 1\ncompute 50000", one_core());
+  constexpr int handler_to_same_thread = 1130;
+  EXPECT_EQ(results["total_ns"],
+            3 * 1195 + (380 - 160) + 50000 + (1460 - 1195) + handler_to_same_thread);
+}
+
+TEST(DefaultCosts, CreatingAThreadAndSwitchingToItTakeZephyrsTime) {
+  // Zephyr takes two system calls to create and start a thread, and we take one.
+  const Json results = simulate("thread 0\ncreate 1\nthread 1\ncompute 1", one_core());
+  EXPECT_EQ(results["total_ns"], 1195 + (2110 + 7070 - (380 - 160)) + 1);
+}
+
+TEST(Kernel, AnInterruptAndItsSwitchNeverCostLessThanEitherAlone) {
+  const auto total = [](const Settings& costs) {
+    return simulate(
+        "thread 0\nsleep 50000",
+        round_costs() + costs + Settings{"os.costs.switch_overlap_cycles=9000"})["total_ns"];
+  };
+  EXPECT_EQ(total({}), 1000 + 100 + 50000 + 200 + 1000);
+  EXPECT_EQ(total({"os.costs.interrupt_cycles=4000"}), 1000 + 100 + 50000 + 200 + 4000);
 }
 
 TEST(Kernel, IsFreeUnderIdeal) {

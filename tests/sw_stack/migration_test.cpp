@@ -7,11 +7,12 @@ namespace subutai::test {
 namespace {
 
 TEST(Migration, CostsAPacketAndKernelTime) {
-  const Json results = simulate("thread 0\nmigrate 7",
-                                {"os.costs.system_call_cycles=100", "os.costs.switch_cycles=1000",
-                                 "os.costs.interrupt_cycles=500"});
+  const Json results =
+      simulate("thread 0\nmigrate 7",
+               {"os.costs.system_call_cycles=100", "os.costs.switch_cycles=1000",
+                "os.costs.interrupt_cycles=500", "os.costs.switch_overlap_cycles=300"});
   constexpr int packet = 3 * 7 + (3 + 64) + 4;
-  EXPECT_EQ(results["operations"]["migrate"]["max_ns"], 100 + 1000 + packet + 500 + 1000);
+  EXPECT_EQ(results["operations"]["migrate"]["max_ns"], 100 + 1000 + packet + (500 + 1000 - 300));
   EXPECT_EQ(thread_of(results, 0)["core"], 7);
 }
 

@@ -158,7 +158,7 @@ class RandomCase {
     choose("os.costs.system_call_cycles", {"0", "220"});
     choose("os.costs.switch_cycles", {"0", "1195"});
     choose("os.backend_costs.futex.library_call_cycles", {"0", "12", "3000"});
-    choose("driver.spin_cycles", {"0", "2590"});
+    choose("driver.spin_cycles", {"0", "1655"});
     choose("locks.barrier", {"futex", "central", "dissemination"});
     choose("locks.yield_while_spinning", {"true", "false"});
     choose("locks.futex_spin_cycles", {"0", "0", "500"});

@@ -36,7 +36,7 @@ TEST(Subutai, TheDriverLearnsToSleepAndToSpinAgain) {
       "thread 0\nbarrier_init b 2\nrepeat 50\nbarrier_wait b\nend\n"
       "thread 1\nrepeat 5\ncompute 100000\nbarrier_wait b\nend\nrepeat 45\nbarrier_wait b\nend";
   const Settings costs = {"os.costs.switch_cycles=100", "os.costs.interrupt_cycles=10",
-                          "os.costs.wakeup_cycles=10"};
+                          "os.costs.wakeup_cycles=10", "os.costs.switch_overlap_cycles=0"};
   // One switch to start. After five slow replies the counter is 0, and takes two quick ones to
   // turn.
   EXPECT_EQ(thread_of(simulate(events, costs), 0)["scheduler_ns"], (1 + 5 + 2) * 100);
