@@ -8,6 +8,8 @@ import pytest
 
 from helpers import LAB, ROOT
 from subutai_lab import Generated, run
+from subutai_lab.studies import locks_verdicts
+from subutai_lab.studies.locks_verdicts import Check
 
 
 @pytest.fixture(scope="module")
@@ -197,11 +199,30 @@ def test_more_shared_lines_slow_a_queue_lock_and_hardly_a_server(quick):
 def test_a_claim_holds_only_if_all_its_tests_pass(quick):
     tests = table(quick, "locks-tests", "Claim", "Test", "Measured")
     failed = {claim for (claim, *_), row in tests.items() if row["Passes"] == "no"}
-    claims = table(quick, "locks-claims", "Claim")
-    assert {claim for claim, *_ in tests} == {str(number) for number in range(1, 13)}
-    assert {claim for (claim,), row in claims.items() if row["Verdict"] != "holds"} == failed
+    claims = {
+        claim: row["Verdict"] for (claim,), row in table(quick, "locks-claims", "Claim").items()
+    }
+    assert claims.pop("12") == "not tested"
+    assert {claim for claim, *_ in tests} == set(claims) == {str(n) for n in range(1, 12)}
+    assert {claim for claim, verdict in claims.items() if verdict != "holds"} == failed
     assert "4" not in failed
-    assert "12" in failed
+
+
+def test_a_failed_claim_names_the_test_that_failed_and_no_stored_cause():
+    checks = [
+        Check(1, "a beats b", "1 against 2", True),
+        Check(1, "b beats c", "2 against 1", False),
+    ]
+    first, second, *_ = locks_verdicts.tables(checks)[0].rows
+    assert (first["Verdict"], first["Why not"]) == ("in part", "Fails: b beats c")
+    assert (second["Verdict"], second["Why not"]) == ("not tested", None)
+
+
+def test_combining_locks_collapse_with_the_papers_eight_threads_a_core_and_a_server_does_not(quick):
+    rows = table(quick, "locks-crowding", "Lock")
+    slowdown = {lock: float(row["8 threads a core"]) for (lock,), row in rows.items()}
+    assert min(slowdown["cc-synch"], slowdown["dsm-synch"]) > 10
+    assert slowdown["rcl"] < 2
 
 
 def test_the_unit_is_set_against_the_fastest_software_choice(quick):
@@ -238,6 +259,14 @@ def test_beside_a_polluter_the_delay_levels_off_near_the_formula(quick):
     assert preempted[-1] == pytest.approx(formula, rel=0.15)
     latency = delays(quick, "Warm, ns a line")
     assert 1000 * formula == pytest.approx(32 * (latency[128] - latency[2]))
+
+
+def test_the_delay_is_level_within_one_pass_over_the_polluters_list(quick):
+    claim = table(quick, "migration-claims", "No.")["3",]
+    lines = 128 * 16  # Twice the L2.
+    one_pass_us = lines * delays(quick, "Warm, ns a line")[128] / 1000
+    assert claim["Measured"].endswith(f"the walk takes {one_pass_us:,.0f}")
+    assert claim["Holds"] == "yes"
 
 
 def test_library_time_and_utilization_are_those_of_a_plain_run(quick):

@@ -9,6 +9,7 @@ from ..report.curves import Curves
 from ..report.document import Block, Row, Table
 from . import locks_claims, locks_programs, locks_verdicts
 from .bench import Bench, pivot
+from .locks_crowding import Crowding
 from .locks_runs import IDLE, SATURATED, SOFTWARE, UNIT_VARIANTS, LockBench, point
 
 TITLE = "Locks"
@@ -41,12 +42,14 @@ def run(bench: Bench) -> list[Block]:
     drawn = [row | {"Delay": row["Delay"] / 1000} for row in rows]
     curves = Curves(drawn, "Delay", "Cycles", ["Lock"], ["Shared lines"], "Delay, 1,000 cycles")
     wide = pivot(rows, ["Shared lines", "Lock"], "Delay", "Cycles")
+    crowding = Crowding.measure(locks)
     return [
         replace(curves.chart("locks-latency", caption), height=3.8),
         Table("locks-latency", caption, wide, dict.fromkeys(wide[0], units.count)),
         *locks_programs.blocks(bench),
         *([] if bench.quick else [_null_calls(locks)]),
-        *locks_verdicts.tables(locks_claims.check_all(locks, runs), explained=not bench.quick),
+        crowding.table(),
+        *locks_verdicts.tables(locks_claims.check_all(locks, runs, crowding)),
     ]
 
 

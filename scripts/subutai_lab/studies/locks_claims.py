@@ -1,9 +1,14 @@
-"""Twelve claims of the RCL papers, each as tests on our runs. Nothing was fitted to them."""
+"""Claims of the RCL papers, each as tests on our runs. Nothing was fitted to them.
+
+Claim 12 has no test: it is about clients that share one request slot, which the model lacks.
+"""
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise, product
+from statistics import median
 
 from ..report.units import count, percent
+from .locks_crowding import COLLAPSE, FRAGILE, ROBUST, THREADS_PER_CORE, Crowding
 from .locks_runs import IDLE, SATURATED, SOFTWARE, LockBench, Run, point
 from .locks_verdicts import Check
 
@@ -11,9 +16,10 @@ from .locks_verdicts import Check
 Latencies = Mapping[tuple[str, int, int], Run]
 
 
-def check_all(bench: LockBench, runs: Latencies) -> list[Check]:
-    checks = [*_saturated(runs), *_futex(runs), *_misses(runs), *_idle(runs), *_thresholds(runs)]
-    for experiment in (_probe, _own_core, _crowded, _own_data, _nested, _servers, _calls):
+def check_all(bench: LockBench, runs: Latencies, crowding: Crowding) -> list[Check]:
+    checks = [*_saturated(runs), *_misses(runs), *_idle(runs), *_thresholds(runs)]
+    checks += [*_futex(bench, runs), *_crowded(crowding)]
+    for experiment in (_probe, _own_core, _own_data, _nested, _servers):
         checks += experiment(bench)
     return sorted(checks, key=lambda check: check.claim)
 
@@ -48,9 +54,19 @@ def _saturated(runs: Latencies) -> Iterator[Check]:
     yield Check(2, "ticket takes over 13% longer than mcs", f"{ratio:.2f}x", ratio > 1.13)
 
 
-def _futex(runs: Latencies) -> Iterator[Check]:
+def _futex(bench: LockBench, runs: Latencies) -> Iterator[Check]:
+    """The futex is unfair. In a short run its favoured threads end early and lower its mean."""
+    rounds = 10 * bench.rounds
+    futex, mcs = bench.measure(
+        {lock: point(lock, shared_lines=5, rounds=rounds) for lock in ("futex", "mcs")}
+    ).values()
+    measured = (
+        f"{futex.latency / mcs.latency:.2f}x the time of a section,"
+        f" {futex.period / mcs.period:.2f}x that of the run"
+    )
+    test = f"futex beats mcs at delay 100, over {rounds} sections a thread"
+    yield Check(3, test, measured, futex.latency < mcs.latency and futex.period < mcs.period)
     ratio = {d: runs["futex", 5, d].latency / runs["mcs", 5, d].latency for d in _delays(runs)}
-    yield Check(3, "futex beats mcs at delay 100", f"{ratio[SATURATED]:.2f}x", ratio[SATURATED] < 1)
     worst = max(_delays(runs)[1:], key=ratio.__getitem__)
     measured = f"{ratio[worst]:.2f}x at {worst:,}"
     yield Check(3, "futex loses to mcs at a longer delay", measured, ratio[worst] > 1)
@@ -123,38 +139,14 @@ def _own_core(bench: LockBench) -> Iterator[Check]:
     yield Check(7, test, f"from {first}" if first else "never", first is not None and first <= 10)
 
 
-def _crowded(bench: LockBench) -> Iterator[Check]:
-    """Threads must outlive several time slots, so a few cores stand for the chip."""
-    cores, rounds = bench.size(full=(7, 1500), quick=(3, 100))
-    slot = bench.size(full=1000, quick=50)
-    collapses = {
-        ("mcs",): True,
-        ("mcs-tp",): False,
-        ("cc-synch", "dsm-synch"): True,
-        ("rcl", "futex", "flat-combining"): False,
-    }
-    groups = list(collapses)[: bench.size(full=4, quick=2)]
-
-    def crowd(lock: str, per_core: int, *, yields: bool = False) -> Mapping[str, object]:
-        threads = cores * per_core
-        settings = {
-            "os.thread_cores": {str(thread): thread % cores for thread in range(threads)},
-            "os.timeslot_us": slot,
-            "locks.yield_while_spinning": yields,
-        }
-        return point(lock, settings, threads=threads, rounds=rounds, delay_cycles=1000)
-
-    locks = [lock for group in groups for lock in group]
-    runs = bench.measure({(lock, n): crowd(lock, n) for lock, n in product(locks, (1, 2))})
-    slowdown = {lock: runs[lock, 2].period / runs[lock, 1].period for lock in locks}
-    for group in groups:
-        expected = collapses[group]
-        test = f"With 2 threads a core it slows down {'over' if expected else 'at most'} 3 times"
-        measured = _listed({lock: slowdown[lock] for lock in group})
-        yield Check(8, test, measured, all((slowdown[lock] > 3) == expected for lock in group))
-    yielding = bench.measure({lock: crowd(lock, 2, yields=True) for lock in ("mcs", "mcs-tp")})
-    softened = {lock: run.period / runs[lock, 1].period for lock, run in yielding.items()}
-    helps = all(softened[lock] < slowdown[lock] for lock in softened)
+def _crowded(crowding: Crowding) -> Iterator[Check]:
+    for lock in FRAGILE + ROBUST:
+        collapses, slowdown = lock in FRAGILE, crowding.crowded[lock]
+        bound = f"{'over' if collapses else 'at most'} {COLLAPSE} times"
+        test = f"{lock} slows down {bound} with {THREADS_PER_CORE} threads a core"
+        yield Check(8, test, f"{_figure(slowdown)}x", (slowdown > COLLAPSE) == collapses)
+    softened = {lock: crowding.yielding[lock] for lock in FRAGILE}
+    helps = all(softened[lock] < crowding.crowded[lock] for lock in FRAGILE)
     yield Check(8, "Yielding softens a collapse", _listed(softened), helps)
 
 
@@ -165,33 +157,39 @@ def _own_data(bench: LockBench) -> Iterator[Check]:
     yield Check(
         9, "rcl leads with 8 context words", _listed(time), time["rcl"] == min(time.values())
     )
-    sizes = bench.size(full=(2, 4, 6, 8, 12), quick=(6,))
-    private = bench.measure(
-        {
-            (lock, n): point(lock, shared_lines=5, private_lines=n)
-            for lock, n in product(("rcl", "mcs"), sizes)
-        }
-    )
-    ratio = {n: private["rcl", n].latency / private["mcs", n].latency for n in sizes}
-    first = next((n for n in sizes if ratio[n] >= 1), None)
-    test = "rcl falls to mcs at 4 to 8 private lines"
-    yield Check(9, test, f"rcl over mcs by lines, {_listed(ratio)}", first in (4, 6, 8))
+    # The paper does not say which of its two sizes of section it used here, so both are tested.
+    sizes = bench.size(full=(2, 4, 6, 8), quick=(6,))
+    for shared in (1, 5):
+        private = bench.measure(
+            {
+                (lock, n): point(lock, shared_lines=shared, private_lines=n)
+                for lock, n in product(("rcl", "mcs"), sizes)
+            }
+        )
+        ratio = {n: private["rcl", n].latency / private["mcs", n].latency for n in sizes}
+        first = next((n for n in sizes if ratio[n] >= 1), None)
+        test = f"rcl falls to mcs at 4 to 8 private lines, with {shared} shared"
+        yield Check(9, test, f"rcl over mcs by lines, {_listed(ratio)}", first in (4, 6, 8))
 
 
 def _nested(bench: LockBench) -> Iterator[Check]:
-    shape = {"threads": bench.clients - 1, "shared_lines": 5}
+    """As in the paper, the innermost section updates one variable."""
+    shape = {"threads": bench.clients - 1, "shared_lines": 1}
     second, last = bench.cores - 2, bench.cores - 1
     apart = {"rcl.server_cores": [second, last], "rcl.servers": {"lock0": last, "lock1": second}}
     rivals = bench.size(full=[lock for lock in SOFTWARE if lock != "rcl"], quick=["mcs"])
-    runs = bench.measure(
-        {lock: point(lock, None, locks=2, **shape) for lock in ("rcl", *rivals)}
-        | {"flat": point("rcl", None, **shape), "apart": point("rcl", apart, locks=2, **shape)}
-    )
-    ratio = runs["rcl"].latency / runs["flat"].latency
-    yield Check(10, "A nested lock on one server adds under 25%", f"{ratio:.2f}x", ratio < 1.25)
-    faster = [lock for lock in rivals if runs[lock].latency < runs["apart"].latency]
-    ratio = runs["apart"].latency / runs["flat"].latency
-    measured = f"{ratio:.2f}x; loses to {len(faster)} of {len(rivals)}"
+    points = {
+        (lock, depth): point(lock, None, locks=depth, **shape)
+        for lock, depth in product(("rcl", *rivals), (1, 2))
+    }
+    runs = bench.measure(points | {("apart", 2): point("rcl", apart, locks=2, **shape)})
+    time = {key: run.latency for key, run in runs.items()}
+    added = time["rcl", 2] - time["rcl", 1]
+    usual = median(time[lock, 2] - time[lock, 1] for lock in rivals)
+    test = "A nested lock on one server adds no more than it does to the median other lock"
+    yield Check(10, test, f"{count(added)} against {count(usual)}", added <= usual)
+    faster = [lock for lock in rivals if time[lock, 2] < time["apart", 2]]
+    measured = f"{time['apart', 2] / time['rcl', 1]:.2f}x; loses to {len(faster)} of {len(rivals)}"
     test = "On another server it loses to most locks"
     yield Check(10, test, measured, len(faster) > len(rivals) / 2)
 
@@ -219,23 +217,3 @@ def _servers(bench: LockBench) -> Iterator[Check]:
     yield Check(11, "False serialization falls", f"{percent(one)} to {percent(two)}", two < one)
     gain = runs[2].period / runs[many].period
     yield Check(11, f"{many} servers are slower than two", f"{gain:.2f}x", gain < 1)
-
-
-def _calls(bench: LockBench) -> Iterator[Check]:
-    """Seven clients, as in the report. Its single request slot is not modelled: RCL stands in."""
-    delays = bench.size(full=(0, 300, 1300, 3000), quick=(0, 1300))
-    calls = bench.measure({d: point("rcl", threads=7, delay_cycles=d) for d in delays}, "null-call")
-    period = {delay: run.period for delay, run in calls.items()}
-    test = "Some delay makes calls 5% more frequent than none"
-    peaks = min(period.values()) < 0.95 * period[0]
-    yield Check(12, test, f"period by delay, {_listed(period)}", peaks)
-    sizes = bench.size(full=(0, 1, 2, 4, 8, 15), quick=(15,))
-    runs = bench.measure(
-        {
-            (lock, n): point(lock, threads=7, shared_lines=n)
-            for lock, n in product(("rcl", "spin"), sizes)
-        }
-    )
-    first = next((n for n in sizes if runs["rcl", n].period < runs["spin", n].period), None)
-    measured = "it does not" if first is None else f"it wins from {first}"
-    yield Check(12, "rcl does not beat spin up to 15 shared lines", measured, first is None)

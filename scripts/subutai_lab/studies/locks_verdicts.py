@@ -17,20 +17,7 @@ _CLAIMS = {
     9: "RCL leads with a small context; about 6 private lines undo it",
     10: "Nesting is cheap on one server, and loses across two",
     11: "A second server helps; eleven are worse than two",
-    12: "Remote calls need a pause, and over 15 shared lines to beat a spin lock",
-}
-#: Why a test fails at the full size. These explain the verdicts and do not decide them.
-_REASONS = {
-    1: "With blocking stores, a server pays two misses a section, as a combiner does, and the"
-    " default server sits in a corner. A central one wins",
-    7: "As for claim 1",
-    8: "A combiner serves waiters whether they run or not, so no convoy lasts. MCS-TP's queue"
-    " turns over before a stamp is 10 µs old, so it grants to threads that just lost their core",
-    9: "The context is a line of its own here, not part of the request, so it costs the server"
-    " two more misses; and see claim 1",
-    10: "A call between servers costs less than moving five lines, so only combining is faster",
-    12: "Each client has a mailbox, so there is no single slot to fight over. The spin lock's"
-    " waiters take its line from the owner",
+    12: "Calls through one shared slot need a pause, and over 15 shared lines to beat a spin lock",
 }
 
 
@@ -42,13 +29,27 @@ class Check:
     passed: bool
 
 
-def tables(checks: Sequence[Check], *, explained: bool) -> list[Table]:
-    verdicts: list[Row] = []
-    for claim, text in _CLAIMS.items():
-        passed = [check.passed for check in checks if check.claim == claim]
-        verdict = "holds" if all(passed) else "in part" if any(passed) else "does not hold"
-        reason = _REASONS.get(claim) if explained and not all(passed) else None
-        verdicts.append({"Claim": claim, "Says": text, "Verdict": verdict, "Why not": reason})
+def verdicts(checks: Sequence[Check]) -> dict[int, str]:
+    def verdict(passed: list[bool]) -> str:
+        if not passed:
+            return "not tested"
+        return "holds" if all(passed) else "in part" if any(passed) else "does not hold"
+
+    return {
+        claim: verdict([check.passed for check in checks if check.claim == claim])
+        for claim in _CLAIMS
+    }
+
+
+def tables(checks: Sequence[Check]) -> list[Table]:
+    """A run shows which test failed but not the cause, so 'Why not' names only the test."""
+    claims: list[Row] = []
+    for claim, verdict in verdicts(checks).items():
+        failed = [f"Fails: {one.test}" for one in checks if one.claim == claim and not one.passed]
+        why_not = ". ".join(failed) or None
+        claims.append(
+            {"Claim": claim, "Says": _CLAIMS[claim], "Verdict": verdict, "Why not": why_not}
+        )
     tests: list[Row] = [
         {
             "Claim": check.claim,
@@ -59,6 +60,6 @@ def tables(checks: Sequence[Check], *, explained: bool) -> list[Table]:
         for check in checks
     ]
     return [
-        Table("locks-claims", "A claim holds if all its tests in the next table pass.", verdicts),
+        Table("locks-claims", "A claim holds if all its tests in the next table pass.", claims),
         Table("locks-tests", "The tests. Times are in cycles.", tests),
     ]

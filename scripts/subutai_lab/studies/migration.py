@@ -22,8 +22,8 @@ def run(bench: Bench) -> list[Block]:
     return [
         f"The chip has {SIDE} x {SIDE} tiles, L1 data caches of {experiment.l1_kib} KiB and"
         f" {experiment.l2_kib} KiB of L2 in all. The polluters' lists add up to twice the L2; one"
-        f" polluter refills it in {experiment.refill_us:,.0f} us. A delay is the time of the pass"
-        " after a preemption or migration, less that of the warm pass before it.",
+        f" polluter walks it all in {experiment.polluter_pass_us:,.0f} us. A delay is the time"
+        " of the pass after a preemption or migration, less that of the warm pass before it.",
         *_by_working_set(experiment, grid),
         *_by_length(experiment, grid),
         _by_distance(experiment, bench.size(full=(1, 2, 3, 7, 11, 15), quick=(3, 15))),

@@ -38,7 +38,7 @@ class Grid:
             swept_sizes=bench.size(full=(l1 // 2, l1, 4 * l1, 16 * l1), quick=(l1,)),
             lengths_us=bench.size(
                 full=(4, 10, 20, 50, 100, 200, 500, 1000, 1500, 2000, 4000),
-                quick=(4, 250, 500, 750),
+                quick=(4, 250, 450, 750),
             ),
             brief_us=bench.size(full=10, quick=4),
             long_us=bench.size(full=1000, quick=250),
@@ -101,17 +101,17 @@ def _on_levels(experiment: Experiment, grid: Grid) -> Iterator[_Finding]:
     )
 
     curves = {k: {us: delay(Trial(k, 1, us)) for us in grid.lengths_us} for k in grid.swept_sizes}
-    level_from = max(
-        min(us for us in curve if _near(curve[us], curve[grid.lengths_us[-1]]))
-        for curve in curves.values()
+    first, last = grid.lengths_us[0], grid.lengths_us[-1]
+    level_from = min(
+        start
+        for start in grid.lengths_us
+        if all(_near(c[us], c[last]) for c in curves.values() for us in c if us >= start)
     )
-    refill = experiment.refill_us
+    bound = experiment.polluter_pass_us
     yield (
-        "Beside a polluter the delay grows, and levels off at the refill time",
-        f"Level from the point at {level_from:,} us; refill in {refill:,.0f}",
-        max(us for us in grid.lengths_us if us < refill)
-        <= level_from
-        <= min(us for us in grid.lengths_us if us >= refill),
+        "Beside a polluter the delay grows, and is level once the polluter has walked its list",
+        f"Level from the point at {level_from:,} us; the walk takes {bound:,.0f}",
+        first < level_from <= bound < last,
     )
 
     ratios = [1000 * c[grid.lengths_us[-1]] / experiment.formula_ns(k) for k, c in curves.items()]

@@ -73,9 +73,9 @@ class Experiment:
         return self.latency_ns(2 * self.l2_kib)
 
     @property
-    def refill_us(self) -> float:
-        """The time in which one polluter replaces the whole L2."""
-        return self.l2_kib * LINES_PER_KIB * self.memory_latency_ns / 1000
+    def polluter_pass_us(self) -> float:
+        """A lone polluter's time for its whole list: Waechtler's bound for the worst delay."""
+        return 2 * self.l2_kib * LINES_PER_KIB * self.memory_latency_ns / 1000
 
     def formula_ns(self, kib: int) -> float:
         """Waechtler's worst delay: every line comes from memory."""
