@@ -127,7 +127,13 @@ std::vector<ScenarioLatency> measure_latencies(std::uint32_t spm_cycles,
     Bench bench({.spm_cycles = spm_cycles, .variant = variant});
     play(bench);
     const Service& service = bench.last();
-    table.push_back({name, state, service.accesses, service.steps, service.busy_cycles, {}});
+    table.push_back({name,
+                     state,
+                     service.accesses,
+                     service.steps,
+                     service.busy_cycles,
+                     {},
+                     service.idle_accesses});
     for (const TimedReply& reply : service.replies)
       table.back().reply_cycles.push_back(reply.after);
   }

@@ -15,6 +15,7 @@ struct ScenarioLatency {
   std::uint64_t steps = 0;
   Cycles busy_cycles = 0;
   std::vector<Cycles> reply_cycles;  ///< When each reply left.
+  std::uint64_t idle_accesses = 0;   ///< Of `accesses`, those that only keep the thesis's pace.
 };
 
 /// Brings a fresh unit of the thesis's size into each state by requests, and times one more.

@@ -67,7 +67,7 @@ void StateMachine::condition_wait(Pointer condition, Pointer mutex, Requester ca
   busy_cores_.reset(index(core_of(caller)));
   if (!claim_unreserved_entry(caller)) return;
   queues_.enqueue(condition, caller);
-  ++steps_;
+  ++steps_;  // Passes on to the Unlock state, as in the thesis's Table 4.2.
   unlock(mutex);
 }
 
@@ -77,7 +77,7 @@ void StateMachine::signal(Pointer condition, Pointer mutex) {
   if (is_owned(mutex)) {
     const Requester waiter = queues_.first_waiter(waiters);
     queues_.dequeue(condition, waiters);
-    ++steps_;
+    ++steps_;  // Passes on to the mutex's queue. Table 4.2 has such a step in Signal's worst case.
     queues_.enqueue(mutex, waiter);
   } else {
     hand_mutex_to_first_waiter(condition, waiters, mutex);

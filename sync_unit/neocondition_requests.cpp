@@ -13,7 +13,7 @@ void StateMachine::neo_sequence(Pointer neocondition, Requester caller) {
 
 void StateMachine::neo_wait(Pointer neocondition, std::uint32_t seen, Requester caller) {
   if (scratchpad_.read(data_word(neocondition)) != seen) {
-    ++steps_;
+    ++steps_;  // Compares the numbers. The thesis's Table 5.2 counts that on this branch only.
     reply(Granted, caller);
   } else if (claim_unreserved_entry(caller)) {
     status(neocondition).neocondition_queue = queues_.enqueue(neocondition, caller);
@@ -23,7 +23,7 @@ void StateMachine::neo_wait(Pointer neocondition, std::uint32_t seen, Requester 
 void StateMachine::neo_signal(Pointer neocondition) {
   advance_sequence(neocondition);
   if (status(neocondition).neocondition_queue.empty()) {
-    ++steps_;
+    ++steps_;  // Finds the queue empty. With a waiter, Table 5.2's one step is the reply.
   } else {
     wake_first_sleeper(neocondition, 8);
   }
@@ -31,7 +31,7 @@ void StateMachine::neo_signal(Pointer neocondition) {
 
 void StateMachine::neo_broadcast(Pointer neocondition) {
   advance_sequence(neocondition);
-  ++steps_;
+  ++steps_;  // Checks the queue for waiters, as in Table 5.2.
   while (!status(neocondition).neocondition_queue.empty()) wake_first_sleeper(neocondition, 10);
 }
 

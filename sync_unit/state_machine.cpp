@@ -29,7 +29,7 @@ Service StateMachine::serve(const Message& request) {
   replies_.clear();
   released_cores_.clear();
   dispatch(request);
-  return {accesses(), steps_, elapsed() + exit_cycles, replies_, released_cores_};
+  return {accesses(), steps_, elapsed() + exit_cycles, replies_, released_cores_, idle_accesses_};
 }
 
 void StateMachine::dispatch(const Message& request) {
@@ -51,7 +51,7 @@ void StateMachine::dispatch(const Message& request) {
     case Fence:
       return reply(Fenced, request.requester);
     case CoreState:
-      ++steps_;
+      ++steps_;  // Sets the core's flip-flop.
       busy_cores_[index(core_of(request.requester))] = request.value != 0;
       return;
     default:
@@ -143,7 +143,7 @@ bool StateMachine::reclaim_idle_entry() {
   for (Pointer object = 0; object < layout_.control_bytes(); object += control_entry_bytes) {
     Status& flags = status(object);
     if (flags.allocated_by != AllocateReclaimableMutex) continue;
-    ++steps_;
+    ++steps_;  // Tests and clears the entry's flip-flops.
     if (std::exchange(flags.recently_used, false) || flags.owned) continue;
     flags.ever_reclaimed = true;
     ++extension_stats_.entries_reclaimed;
@@ -174,12 +174,13 @@ bool StateMachine::claim_unreserved_entry(Requester caller) {
 }
 
 void StateMachine::reply(MessageType type, Requester to, ObjectId id, std::uint32_t value) {
-  ++steps_;
+  ++steps_;  // Hands the packet to the network interface.
   replies_.push_back({{type, core_of(to), id, to, value}, elapsed()});
 }
 
+// Work that has taken longer already keeps its own time.
 void StateMachine::idle_until(std::uint64_t accesses_so_far) {
-  idle_accesses_ += accesses_so_far - accesses();
+  if (accesses() < accesses_so_far) idle_accesses_ += accesses_so_far - accesses();
 }
 
 bool StateMachine::is_live(ObjectId id) {

@@ -22,6 +22,7 @@ struct Service {
   Cycles busy_cycles = 0;
   std::span<const TimedReply> replies;
   std::span<const TileId> released_cores;  ///< Where a reply of type Released goes.
+  std::uint64_t idle_accesses = 0;  ///< Of `accesses`, those that only keep the thesis's pace.
 };
 
 /// How often the unit did what the thesis's does not.

@@ -1,9 +1,11 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 
 #include "sync_unit/latency_table.hpp"
+#include "sync_unit/state_machine.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace subutai::sync_unit {
@@ -42,6 +44,53 @@ TEST(LatencyTable, EqualsTheReferenceAndFollowsItsFormulas) {
           << name << " with " << spm_cycles << " cycles an access";
     }
   }
+}
+
+// Pacing would hide a change in the work of these requests from the test above.
+TEST(LatencyTable, OnlyThreeRequestsArePacedAndTheirWorkIsThatOfTheLists) {
+  // Read the head, rewrite its successor (2), write the ends, mark it free, and rewrite the free
+  // list's tail (2). The last entry has no successor.
+  constexpr std::uint64_t dequeue = 7;
+  constexpr std::uint64_t dequeue_63 = 62 * dequeue + (dequeue - 2);
+  const std::map<std::string_view, std::uint64_t> work_of_paced = {
+      // Read the count. For each waiter, also read the ends and the thread, and write the count.
+      {"barrier.release_63", 1 + 63 * 3 + dequeue_63},
+      // Read and write the sequence number. For each waiter, also read the thread.
+      {"neo_signal.waiter", 2 + 1 + dequeue},
+      {"neo_broadcast.release_63", 2 + 63 + dequeue_63}};
+  for (const ScenarioLatency& row : measure_latencies(2)) {
+    if (work_of_paced.contains(row.name)) {
+      EXPECT_EQ(row.accesses - row.idle_accesses, work_of_paced.at(row.name)) << row.name;
+    } else {
+      EXPECT_EQ(row.idle_accesses, 0U) << row.name;
+    }
+  }
+}
+
+/// Makes five accesses for a Lock, and then paces it at `pace` accesses.
+class PacedLock final : public StateMachine {
+ public:
+  explicit PacedLock(std::uint64_t pace) : StateMachine({}, {}, Layout({}, 1)), pace_(pace) {}
+
+  std::uint64_t accesses_of_a_lock() {
+    const Requester caller = requester(ThreadId{1}, {});
+    const ObjectId mutex =
+        serve({MessageType::AllocateMutex, {}, {}, caller}).replies[0].message.id;
+    return serve({MessageType::Lock, {}, mutex, caller}).accesses;
+  }
+
+ private:
+  void lock(Pointer mutex, Requester /*caller*/) override {
+    for (int access = 0; access < 5; ++access) scratchpad_.read(mutex);
+    idle_until(pace_);
+  }
+
+  std::uint64_t pace_;
+};
+
+TEST(Pacing, LengthensARequestButNeverShortensIt) {
+  EXPECT_EQ(PacedLock(8).accesses_of_a_lock(), 8U);
+  EXPECT_EQ(PacedLock(3).accesses_of_a_lock(), 5U);
 }
 
 TEST(LatencyTable, RepliesLeaveBeforeTheRequestHasFinished) {
