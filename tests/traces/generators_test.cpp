@@ -122,17 +122,40 @@ TEST(Generators, IdealTimesAreWithinTwentyPercentOfTheRecordings) {
     const char* name;
     std::uint32_t threads;
     double cycles;
+    std::vector<std::string> input{};
   };
   for (const Row& row : {Row{"bodytrack", 16, 87'899'128},
                          {"bodytrack", 64, 58'239'671},
                          {"streamcluster", 16, 187'045'465},
                          {"streamcluster", 64, 109'591'777},
-                         {"x264", 16, 1'015'927'203},
-                         {"x264", 64, 970'316'899},
+                         {"x264", 16, 1'015'927'203, {"frames=128"}},
+                         {"x264", 64, 970'316'899, {"frames=128"}},
                          {"ferret", 62, 74'008'449}}) {
-    EXPECT_NEAR(ideal_cycles(Workload(row.name, row.threads).generate()) / row.cycles, 1, 0.2)
+    EXPECT_NEAR(ideal_cycles(Workload(row.name, row.threads, 1, row.input).generate()) / row.cycles,
+                1, 0.2)
         << row.name << row.threads;
   }
+}
+
+TEST(Generators, X264HasTheThesisThreadsAndWithMoreFramesTheRecordingsLocks) {
+  EXPECT_EQ(Workload("x264", 64).generate().threads.size(), 1U + 2 * 32);
+  const TraceSummary summary = summarize(Workload("x264", 64, 1, {"frames=128"}).generate());
+  EXPECT_NEAR(static_cast<double>(summary.events[index(Op::Lock)]), 17'319, 0.02 * 17'319);
+}
+
+TEST(Generators, FacesimComputesAsLongAsTheThesisOnSixteenThreads) {
+  // Table 6.8. A worker's time is its total less its waiting, because the printed one lacks a
+  // digit.
+  const Trace trace = Workload("facesim", 16, 1, {"access_bytes=0"}).generate();
+  const auto seconds_of = [&](std::size_t thread) {
+    double cycles = 0;
+    for (const Event& event : trace.programs[trace.threads[thread].program].events) {
+      if (event.op() == Op::Compute) cycles += static_cast<double>(event.value());
+    }
+    return cycles / 1e9;
+  };
+  EXPECT_NEAR(seconds_of(0), 125, 3);
+  EXPECT_NEAR(seconds_of(7), 139 - 34.7, 3);
 }
 
 TEST(Generators, ProducerConsumerTakesTheSumOfItsThinkTimes) {

@@ -10,7 +10,8 @@ namespace {
 
 /// Fork and join through two conditions and a mutex; a task queue per thread, with stealing.
 /// No recording stands behind it: the numbers of tasks and probes are calibrated to the thesis's
-/// lock counts, and the spread of the times is a guess.
+/// lock counts, and the spread of the times is a guess. The default times are calibrated to its run
+/// with 16 threads, in which a worker computes for 104 s and the main thread for 125 s.
 class Facesim {
  public:
   explicit Facesim(Script& script)
@@ -118,9 +119,9 @@ Generator facesim() {
           with_data_parameters({
               {"regions", 1100, 1, 10'000'000, "Parallel regions"},
               {"tasks", 2, 1, 10'000, "Tasks in each thread's queue at a region's start"},
-              {"parallel_cycles", 150'000'000, 0, 1'000'000'000'000,
+              {"parallel_cycles", 1'513'000'000, 0, 1'000'000'000'000,
                "A region's work, over all threads"},
-              {"serial_cycles", 104'000'000, 0, 1'000'000'000'000,
+              {"serial_cycles", 19'000'000, 0, 1'000'000'000'000,
                "The main thread's work before a region"},
           }),
           [](Script& script) { Facesim(script).write(); }};

@@ -7,7 +7,8 @@ namespace subutai::traces::models {
 namespace {
 
 /// A thread per frame in a sliding window; each follows the frames that it refers to, a few rows
-/// behind. Times are cycles, from the recording with 64 threads.
+/// behind. Times are cycles, from the recording with 64 threads, and so is the pattern of the
+/// checks. The default is the thesis's 32 frames; the recording has 128.
 class X264 {
  public:
   explicit X264(Script& script)
@@ -111,10 +112,10 @@ Generator x264() {
   return {"x264",
           "A thread per frame in a sliding window; each waits on its reference frames' progress",
           with_data_parameters({
-              {"frames", 128, 1, 500'000, "Video frames"},
+              {"frames", 32, 1, 500'000, "Video frames"},
               {"rows", 23, 1, 10'000, "Macroblock rows in a frame"},
-              {"references", 1, 0, 16, "Earlier frames whose progress a frame checks"},
-              {"check_rows", 2, 1, 10'000, "Rows from one check to the next"},
+              {"references", 5, 0, 16, "Earlier frames whose progress a frame checks"},
+              {"check_rows", 1, 1, 10'000, "Rows from one check to the next"},
           }),
           [](Script& script) { X264(script).write(); }};
 }
