@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "platform/config/settings.hpp"
 #include "tests/support/platform.hpp"
@@ -108,17 +108,17 @@ Json another_value(const platform::Setting& setting, const Json& now) {
   return now == 0 ? Json(1) : Json(2 * now.get<double>());
 }
 
-/// All but `config` and `host`; or the exit status.
-Json outcome_of(const Settings& settings) {
-  try {
-    Json results = simulate(a_bit_of_everything, settings);
-    results.erase("config");
-    results.erase("host");
-    return results;
-  } catch (const Error& error) {
-    EXPECT_NE(error.exit_status(), 2) << error.what();
-    return error.exit_status();
-  }
+/// All but `config` and `host`. A run that fails, for whatever reason, fails the test.
+Json results_of(const Settings& settings) {
+  Json results = simulate(a_bit_of_everything, settings);
+  results.erase("config");
+  results.erase("host");
+  return results;
+}
+
+/// The settings whose purpose is to stop a run. The message must then name the setting.
+bool stops_the_run(const std::string& key) {
+  return key == "sync.allow_fallback" || key == "limits.simulated_ms";
 }
 
 TEST(EverySetting, ChangesSomeResult) {
@@ -127,12 +127,18 @@ TEST(EverySetting, ChangesSomeResult) {
   const std::vector<platform::Setting> settings = settings_of(any);
   for (const platform::Setting& setting : settings) {
     const Settings context = small_chip() + context_of(setting.key);
-    if (!baselines.contains(context)) baselines[context] = outcome_of(context);
-    ASSERT_TRUE(baselines[context].is_object()) << setting.key;
     any = platform::load_config({}, context);
     const std::string change = setting.key + "=" + another_value(setting, setting.get()).dump();
-    EXPECT_TRUE(outcome_of(context + Settings{change}) != baselines[context])
-        << change << " changed nothing";
+    SCOPED_TRACE(change);
+    if (!baselines.contains(context)) {
+      ASSERT_NO_THROW(baselines[context] = results_of(context));
+    }
+    const Settings changed = context + Settings{change};
+    if (stops_the_run(setting.key)) {
+      EXPECT_THAT(error_of([&] { results_of(changed); }), testing::HasSubstr(setting.key));
+    } else {
+      EXPECT_NO_THROW(EXPECT_TRUE(results_of(changed) != baselines[context]) << "changed nothing");
+    }
   }
 }
 

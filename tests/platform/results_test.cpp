@@ -21,7 +21,7 @@ TEST(Results, IdealMatchesTheIndependentlyComputedRunTimes) {
                                                                 {"pigz-64", 27733044}};
   for (const auto& [name, expected] : ideal_ns) {
     EXPECT_NEAR(simulate_all({recording(name)}, {"sync.backend=ideal"})["total_ns"].get<double>(),
-                expected, expected / 100)
+                expected, expected / 20'000)
         << name;
   }
 }
