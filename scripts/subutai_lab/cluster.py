@@ -2,6 +2,8 @@
 
 Workers come and go, and each must be checked and sent its traces before it is of use. So jobs are
 handed out here, one to each free thread of an accepted worker, and not all submitted at once.
+A job is pinned to its worker, and is queued again here if that worker goes: Dask would leave it
+waiting for the old address.
 """
 
 import queue
@@ -16,12 +18,16 @@ from distributed import Client, Future, KilledWorker
 from .cluster_worker import Unready, build_of_worker, receive_trace, run_job
 from .errors import InputError, LabError, SweepWarning
 from .files import HashedFile
-from .jobs import Job
+from .jobs import Job, Outcome
 from .local import Deliver
 from .simulator import Simulator
 
 CONNECT_SECONDS = 10
 POLL_SECONDS = 0.5
+MOST_TRIES = 4
+"""Of a job whose workers die. The job may be the cause, by taking all their memory."""
+
+Answer = Outcome | Unready | Exception
 
 
 def _warn(text: str) -> None:
@@ -88,47 +94,81 @@ class Workers:
         _warn(f"refused the worker {address}: {reason}")
 
 
-def _dispatch(client: Client, jobs: Sequence[Job], simulator: Simulator, deliver: Deliver) -> None:
-    workers = Workers(client, simulator)
-    waiting = deque(jobs)
-    running: dict[Future[Any], tuple[Job, str]] = {}
-    ended: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
-    while waiting or running:
-        busy = Counter(address for _, address in running.values())
-        for address, threads in workers.threads().items():
-            while waiting and busy[address] < threads and workers.supply(address, waiting[0]):
-                job = waiting.popleft()
-                # If this worker dies, Dask moves the job; run_job checks wherever it lands.
-                future = client.submit(
-                    run_job,
-                    job,
-                    simulator.path,
-                    workers=[address],
-                    allow_other_workers=True,
-                    pure=False,
+class Dispatcher:
+    """Keeps the workers' threads busy until every job has an outcome."""
+
+    def __init__(self, client: Client, simulator: Simulator, deliver: Deliver) -> None:
+        self._client = client
+        self._simulator = simulator
+        self._deliver = deliver
+        self._workers = Workers(client, simulator)
+        self._waiting: deque[Job] = deque()
+        self._running: dict[Future[Any], tuple[Job, str]] = {}
+        self._answers: queue.SimpleQueue[tuple[Future[Any], Answer]] = queue.SimpleQueue()
+        self._tries: Counter[str] = Counter()
+
+    def run(self, jobs: Sequence[Job]) -> None:
+        self._waiting.extend(jobs)
+        while self._waiting or self._running:
+            threads = self._workers.threads()
+            self._take_back(threads)
+            self._hand_out(threads)
+            for future, answer in self._new_answers():
+                if future in self._running:
+                    self._accept(self._running.pop(future)[0], answer)
+
+    def _take_back(self, threads: dict[str, int]) -> None:
+        for future, (job, address) in list(self._running.items()):
+            if address not in threads:
+                del self._running[future]
+                self._client.cancel(future)
+                self._try_again(job)
+
+    def _try_again(self, job: Job) -> None:
+        self._tries[job.key] += 1
+        if self._tries[job.key] < MOST_TRIES:
+            self._waiting.appendleft(job)
+        else:
+            self._deliver(job, LabError(f"{MOST_TRIES} workers died while they ran this point"))
+
+    def _hand_out(self, threads: dict[str, int]) -> None:
+        busy = Counter(address for _, address in self._running.values())
+        for address, count in threads.items():
+            for _ in range(count - busy[address]):
+                if not self._waiting or not self._workers.supply(address, self._waiting[0]):
+                    break
+                job = self._waiting.popleft()
+                future = self._client.submit(
+                    run_job, job, self._simulator.path, workers=[address], pure=False
                 )
-                future.add_done_callback(ended.put)
-                running[future] = job, address
-                busy[address] += 1
-        for future in _all_ended(ended):
-            job, _ = running.pop(future)
-            try:
-                outcome = future.result()
-            except KilledWorker:
-                outcome = LabError("several workers died while they ran this point")
-            if isinstance(outcome, Unready):
-                workers.forget(outcome.address)
-                waiting.appendleft(job)
-            else:
-                deliver(job, outcome)
+                self._running[future] = job, address
+                future.add_done_callback(self._fetch)
 
+    def _fetch(self, future: "Future[Any]") -> None:
+        # Runs in a thread of Dask's. If the worker dies while it still holds the result, result()
+        # blocks until _take_back cancels the future, so run() must not be the one to call it.
+        try:
+            self._answers.put((future, future.result()))
+        except Exception as error:
+            self._answers.put((future, error))
 
-def _all_ended(ended: "queue.SimpleQueue[Future[Any]]") -> "list[Future[Any]]":
-    try:
-        first = ended.get(timeout=POLL_SECONDS)
-    except queue.Empty:
-        return []
-    return [first, *(ended.get() for _ in range(ended.qsize()))]
+    def _new_answers(self) -> "list[tuple[Future[Any], Answer]]":
+        try:
+            first = self._answers.get(timeout=POLL_SECONDS)
+        except queue.Empty:
+            return []
+        return [first, *(self._answers.get() for _ in range(self._answers.qsize()))]
+
+    def _accept(self, job: Job, answer: Answer) -> None:
+        if isinstance(answer, bytes | LabError):
+            self._deliver(job, answer)
+        elif isinstance(answer, Unready):
+            self._workers.forget(answer.address)
+            self._waiting.appendleft(job)
+        elif isinstance(answer, KilledWorker):
+            self._try_again(job)
+        else:
+            raise answer
 
 
 def run_on_cluster(
@@ -143,7 +183,7 @@ def run_on_cluster(
         raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from None
     with client:
         try:
-            _dispatch(client, jobs, simulator, deliver)
+            Dispatcher(client, simulator, deliver).run(jobs)
         except (CancelledError, OSError, RuntimeError) as error:
             raise LabError(
                 f"lost the cluster at {scheduler} ({error}); the same command resumes"

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 
 import psutil
 import pytest
@@ -78,6 +79,29 @@ def test_a_sweep_survives_a_killed_worker_and_resumes_after_its_own_death(
     read = {line.split()[-1] for line in spies["steady"].take_runs()}
     assert len(read) == 1
     assert read.pop().startswith(str(tmp_path / "steady/")), "the worker reads its own copy"
+
+
+def test_a_sweep_goes_on_when_its_only_worker_is_replaced(
+    cluster, spy, queue, unbroken_tables, tmp_path
+):
+    worker = cluster.add_worker("first", spy.path)
+    sweep = cluster.sweep(*hundred_points(queue), "--simulator", spy.path, "--out=out")
+    wait_until(spy.take_runs)
+    worker.kill()
+    worker.wait()
+    cluster.add_worker("second", spy.path)
+    assert sweep.wait(timeout=60) == 0
+    assert tables(tmp_path / "out") == unbroken_tables
+
+
+def test_a_point_fails_once_four_workers_died_under_it(cluster, simulator):
+    sweep = cluster.sweep(*ENDLESS_TRAFFIC[:2], "--out=out")
+    for number in range(4):
+        worker = psutil.Process(cluster.add_worker(f"worker-{number}", simulator).pid)
+        wait_until(partial(simulations_under, worker))
+        worker.kill()
+    assert sweep.wait(timeout=60) == 1
+    assert "4 workers died while they ran this point" in cluster.log()
 
 
 def test_a_worker_with_another_build_is_refused(cluster, simulator, spy, queue, tmp_path):
