@@ -35,3 +35,17 @@ def test_an_installed_tree_records_sweeps_and_checks_after_it_has_moved(simulato
     (prefix / "bin/subutai-vp").chmod(0o644)
     with pytest.raises(subprocess.CalledProcessError):
         call("subutai-lab", "check", "suite.json")
+
+
+def test_the_debs_script_uses_the_python_that_its_dependencies_serve(simulator, tmp_path):
+    config = simulator.parent / "CPackConfig.cmake"
+    if not config.exists():
+        pytest.skip("the simulator is not in a build folder")
+    # Finding the shared libraries' packages is slow, and needs dpkg-dev.
+    quick = ["-D", "CPACK_DEBIAN_PACKAGE_SHLIBDEPS=OFF"]
+    subprocess.run(["cpack", "--config", config, *quick, "-B", tmp_path], check=True, timeout=120)
+    [deb] = tmp_path.glob("*.deb")
+    subprocess.run(["dpkg-deb", "--extract", deb, tmp_path / "root"], check=True, timeout=60)
+    script = tmp_path / "root/usr/bin/subutai-lab"
+    assert script.read_text().startswith("#!/usr/bin/python3\n")
+    assert os.access(script, os.X_OK)
