@@ -1,6 +1,6 @@
 """Run, sweep and check the subutai-vp simulator from Python."""
 
-from .errors import InputError, LabError, StuckError, SweepWarning
+from .errors import InputError, LabError, ResultWarning, StuckError, SweepWarning
 from .results import LatencyTable, Results, TrafficResults, load_results
 from .simulator import Simulator
 from .single_runs import latency_table, run, traffic
@@ -13,6 +13,7 @@ __all__ = [
     "InputError",
     "LabError",
     "LatencyTable",
+    "ResultWarning",
     "Results",
     "Simulator",
     "StuckError",

@@ -10,6 +10,7 @@ from .checking import Verdict, check
 from .errors import InputError
 from .files import make_folder, write_whole
 from .options import add_simulator_options
+from .run_warnings import print_warnings
 from .simulator import Simulator
 from .suite import Figures, figures_path, read_figures, read_suite, write_figures
 
@@ -38,6 +39,9 @@ def _junit(suite: str, verdicts: Sequence[Verdict]) -> str:
         if verdict.problems:
             failure = ElementTree.SubElement(case, "failure", message=verdict.problems[0])
             failure.text = "\n".join(verdict.problems)
+        if verdict.warnings:
+            output = ElementTree.SubElement(case, "system-err")
+            output.text = "\n".join(f"warning: {text}" for text in verdict.warnings)
     ElementTree.indent(root)
     text = ElementTree.tostring(root, encoding="unicode")
     return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "?", text) + "\n"  # XML cannot hold these.
@@ -72,6 +76,7 @@ def execute(arguments: argparse.Namespace) -> int:
         verdicts = verdicts[: len(cases)]
     if arguments.junit:
         write_whole(arguments.junit, _junit(suite.stem, verdicts))
+    print_warnings(f"{one.name}: {text}" for one in verdicts for text in one.warnings)
     failed = [verdict for verdict in verdicts if verdict.problems]
     for verdict in failed:
         for problem in verdict.problems:

@@ -10,6 +10,7 @@ from .files import JsonObject
 from .jobs import Job, Outcome, Resolver, attempt
 from .local import local_threads
 from .metrics import metric, standard_metrics
+from .run_warnings import warnings_of
 from .simulator import Simulator
 from .suite import Figures, GoldenCase, Rule
 
@@ -24,6 +25,8 @@ class Verdict:
     faults: list[str] = field(default_factory=list)
     """What it would not: a failed run, a metric that the results lack, a broken bound."""
     cpu_seconds: float = 0
+    warnings: list[str] = field(default_factory=list)
+    """The simulator's. They fail nothing."""
 
     @property
     def problems(self) -> list[str]:
@@ -37,6 +40,7 @@ def _judge(golden: GoldenCase, outcome: Outcome, stored: JsonObject | None) -> V
         return verdict
     results = json.loads(outcome)
     verdict.cpu_seconds = results.get("host", {}).get("cpu_seconds", 0)
+    verdict.warnings = warnings_of(results)
     rules = golden.rules
     if not rules:
         paths = list(standard_metrics(golden.case.command, results).values())

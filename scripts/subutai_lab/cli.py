@@ -21,6 +21,8 @@ COMMANDS: dict[str, ModuleType] = {
     "reproduce": reproduce_command,
     "check": check_command,
 }
+OPTIONAL_PACKAGES = ("matplotlib", "numpy", "pandas")
+"""`sweep` and `check` work without these, so a tree from `cmake --install` may lack them."""
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -53,6 +55,16 @@ def main(words: Sequence[str] | None = None) -> int:
         return error.exit_status
     except OSError as error:
         print(f"subutai-lab: {error}", file=sys.stderr)
+        return LabError.exit_status
+    except ModuleNotFoundError as error:
+        package = str(error.name).partition(".")[0]
+        if package not in OPTIONAL_PACKAGES:
+            raise
+        print(
+            f"subutai-lab: {arguments.subcommand} needs {package}, which {sys.executable} lacks; "
+            f"install it with pip, or as Debian's python3-{package}",
+            file=sys.stderr,
+        )
         return LabError.exit_status
     except KeyboardInterrupt:
         print("subutai-lab: interrupted", file=sys.stderr)

@@ -26,6 +26,10 @@ class StuckError(LabError):
     exit_status = 3
 
 
+class ResultWarning(UserWarning):
+    """The simulator cannot vouch for the figures of a run, or for those in a chart."""
+
+
 class SweepWarning(UserWarning):
     """A sweep ended, but its table may not say what was hoped for."""
 

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from .errors import InputError
+from .run_warnings import print_warnings
 
 SUMMARY = "Draw a run, a comparison or a sweep as one HTML file, and its figures as PDF or PNG"
 
@@ -60,4 +61,5 @@ def execute(arguments: argparse.Namespace) -> int:
     with blame_on(source):
         written = write_report(report, page, arguments.figures, arguments.format or ["pdf"])
     print(*written, sep="\n")
+    print_warnings(report.warnings)
     return 0

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self, get_args, get_origin, get_type_hints
 from .errors import InputError
 from .files import JsonObject, StrPath, check_format, read_json
 from .metrics import metric
+from .run_warnings import warnings_of
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,10 @@ class TrafficResults(Document):
     saturated: int
     noc: Mesh = field(repr=False)
     host: Host = field(repr=False)
+
+    @property
+    def warnings(self) -> list[str]:
+        return warnings_of(self.raw)
 
 
 @dataclass(frozen=True)

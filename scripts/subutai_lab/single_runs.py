@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from .files import JsonObject, StrPath
 from .jobs import Case, Resolver, Settings, execute
 from .results import LatencyTable, Results, TrafficResults
+from .run_warnings import warn_caller
 from .simulator import Simulator
 from .workloads import Workload, as_tuple
 
@@ -30,7 +31,9 @@ def run(
     `settings` maps dotted keys to values and wins over the `config` files.
     """
     case = Case("run", as_tuple(workload), as_tuple(config), settings or {})
-    return Results.from_json(_simulate(case, simulator))
+    results = Results.from_json(_simulate(case, simulator))
+    warn_caller(results.warnings)
+    return results
 
 
 def traffic(
@@ -47,7 +50,9 @@ def traffic(
     options = {"pattern": pattern, "rate": rate, "packet_flits": packet_flits, "cycles": cycles}
     given = {f"traffic.{name}": value for name, value in options.items() if value is not None}
     case = Case("traffic", (), as_tuple(config), {**(settings or {}), **given})
-    return TrafficResults.from_json(_simulate(case, simulator))
+    results = TrafficResults.from_json(_simulate(case, simulator))
+    warn_caller(results.warnings)
+    return results
 
 
 def latency_table(

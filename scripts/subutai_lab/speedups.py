@@ -6,6 +6,7 @@ import statistics
 from collections.abc import Sequence
 from functools import cache
 
+from . import run_warnings
 from .files import JsonObject
 from .jobs import Settings
 
@@ -48,14 +49,36 @@ def over_seeds(rows: Sequence[JsonObject], varied: Sequence[str]) -> list[list[J
     return list(groups.values())
 
 
+def _partners(
+    rows: Sequence[JsonObject], varied: Sequence[str], baseline: Settings
+) -> list[JsonObject]:
+    """For each row, the baseline's with the same other settings and seed, or an empty one."""
+    others = [key for key in varied if key not in baseline]
+    by_place = {_place(row, others): row for row in rows if _matches(row, baseline)}
+    return [by_place.get(_place(row, others), {}) for row in rows]
+
+
 def paired_speedups(
     rows: Sequence[JsonObject], varied: Sequence[str], baseline: Settings
 ) -> list[float | None]:
-    """For each row, the time of the baseline with the same other settings and seed over its own."""
-    others = [key for key in varied if key not in baseline]
-    partners = {_place(row, others): row["total_ns"] for row in rows if _matches(row, baseline)}
-    times = [(partners.get(_place(row, others)), row["total_ns"]) for row in rows]
+    """For each row, its partner's time over its own."""
+    pairs = zip(_partners(rows, varied, baseline), rows, strict=True)
+    times = [(partner.get("total_ns"), row["total_ns"]) for partner, row in pairs]
     return [base / own if base and own else None for base, own in times]
+
+
+def with_speedups(
+    rows: Sequence[JsonObject], varied: Sequence[str], baseline: Settings
+) -> list[JsonObject]:
+    """Gives each row its speedup, and with that its partner's warnings."""
+    paired = []
+    partners, speedups = _partners(rows, varied, baseline), paired_speedups(rows, varied, baseline)
+    for row, partner, speedup in zip(rows, partners, speedups, strict=True):
+        texts = run_warnings.in_row(row)
+        if speedup:
+            texts += [f"baseline: {t}" for t in run_warnings.in_row(partner) if t not in texts]
+        paired.append(row | {"speedup": speedup, run_warnings.COLUMN: run_warnings.as_cell(texts)})
+    return paired
 
 
 def summarize(rows: Sequence[JsonObject], varied: Sequence[str]) -> list[JsonObject]:
@@ -72,5 +95,6 @@ def summarize(rows: Sequence[JsonObject], varied: Sequence[str]) -> list[JsonObj
             margin = student_95(len(logs) - 1) * statistics.stdev(logs) / math.sqrt(len(logs))
             summary["speedup_low"] = round(math.exp(mean - margin), 9)
             summary["speedup_high"] = round(math.exp(mean + margin), 9)
-        summaries.append(summary)
+        texts = (text for row in group for text in run_warnings.in_row(row))
+        summaries.append(summary | {run_warnings.COLUMN: run_warnings.as_cell(texts)})
     return summaries

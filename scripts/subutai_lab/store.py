@@ -2,10 +2,12 @@
 
 import json
 import os
+import warnings
 from pathlib import Path
 
-from .errors import StuckError
-from .files import make_folder, write_whole
+from .checksum import has_checksum, was_edited, with_checksum
+from .errors import StuckError, SweepWarning
+from .files import JsonObject, make_folder, write_whole
 from .jobs import Outcome
 
 
@@ -20,36 +22,43 @@ class Store:
         make_folder(folder)
         self._folder = folder
         self._shared = shared
+        self.unchecked: list[Path] = []
+        """The files that `get` had to take on trust, because they have no checksum."""
 
     def path(self, key: str) -> Path:
         return self._folder / f"{key}.json"
 
     def get(self, key: str) -> Outcome | None:
-        outcome = self._read(key)
-        if outcome is None and self._shared and (outcome := self._shared.get(key)):
-            self._write(key, outcome)
-        return outcome
+        found = self._read(key)
+        if found is None and self._shared and (found := self._shared._read(key)):
+            write_whole(self.path(key), found[0])
+        if found is None:
+            return None
+        content, stored = found
+        if not has_checksum(stored):
+            self.unchecked.append(self.path(key))
+        return StuckError(stored["stuck"]) if "stuck" in stored else content
 
     def put(self, key: str, outcome: Outcome) -> None:
-        self._write(key, outcome)
-        if self._shared:
-            self._shared.put(key, outcome)
+        # A deadlock is a result. Any other failure may be the host's, and is tried again.
+        if isinstance(outcome, StuckError):
+            outcome = json.dumps({"stuck": str(outcome)}, indent=2).encode()
+        if isinstance(outcome, bytes):
+            content = with_checksum(key, outcome)
+            write_whole(self.path(key), content)
+            if self._shared:
+                write_whole(self._shared.path(key), content)
 
-    def _read(self, key: str) -> Outcome | None:
+    def _read(self, key: str) -> tuple[bytes, JsonObject] | None:
         try:
             content = self.path(key).read_bytes()
             stored = json.loads(content)
         except (OSError, ValueError):  # absent, or cut short by a power failure
             return None
-        if not isinstance(stored, dict):
+        if not isinstance(stored, dict) or not ("format" in stored or "stuck" in stored):
             return None
-        if "stuck" in stored:
-            return StuckError(stored["stuck"])
-        return content if "format" in stored else None
-
-    def _write(self, key: str, outcome: Outcome) -> None:
-        # A deadlock is a result. Any other failure may be the host's, and is tried again.
-        if isinstance(outcome, bytes):
-            write_whole(self.path(key), outcome)
-        elif isinstance(outcome, StuckError):
-            write_whole(self.path(key), json.dumps({"stuck": str(outcome)}) + "\n")
+        if was_edited(key, stored):
+            message = f"{self.path(key)} was changed after it was stored, so it is replaced"
+            warnings.warn(message, SweepWarning, stacklevel=2)
+            return None
+        return content, stored

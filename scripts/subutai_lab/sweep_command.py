@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from . import run_warnings
 from .errors import InputError
 from .files import JsonObject, parse_json
 from .jobs import COMMANDS, as_text
@@ -109,14 +110,25 @@ def _print_overview(finished: Sweep) -> None:
         return f"{value:.4f}" if column.startswith("speedup") else as_text(value)
 
     rows = finished.speedup_rows or finished.rows
+    shown = rows[:MAX_ROWS_SHOWN]
     columns = list(rows[0]) if finished.speedup_rows else finished.varied + finished.metrics[:1]
-    lines = [columns, *([text(name, row[name]) for name in columns] for row in rows)]
-    shown = lines[: MAX_ROWS_SHOWN + 1]
-    widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
-    for line in shown:
+    columns = [name for name in columns if name != run_warnings.COLUMN]
+    lines = [columns, *([text(name, row[name]) for name in columns] for row in shown)]
+    # A warning is too long for a cell, so the cell has the number of a footnote.
+    warnings = dict.fromkeys(warning for row in shown for warning in run_warnings.in_row(row))
+    marks = {warning: f"[{number}]" for number, warning in enumerate(warnings, 1)}
+    if marks:
+        cells = ["".join(marks[one] for one in run_warnings.in_row(row)) or "-" for row in shown]
+        lines = [
+            [*line, cell] for line, cell in zip(lines, [run_warnings.COLUMN, *cells], strict=True)
+        ]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
         print("  ".join(cell.rjust(width) for cell, width in zip(line, widths, strict=True)))
-    if len(lines) > len(shown):
-        print(f"... and {len(lines) - len(shown)} more")
+    if len(rows) > len(shown):
+        print(f"... and {len(rows) - len(shown)} more")
+    for warning, mark in marks.items():
+        print(mark, warning)
     print(f"Wrote {Path(finished.folder, 'results.csv')}", file=sys.stderr)
 
 
@@ -134,6 +146,5 @@ def execute(arguments: argparse.Namespace) -> int:
     finished, errors = carry_out(_plan(arguments), resources)
     if not arguments.quiet:
         _print_overview(finished)
-    for warning in finished.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    run_warnings.print_warnings(finished.warnings)
     return errors[0].exit_status if len(errors) == len(finished.rows) else 0

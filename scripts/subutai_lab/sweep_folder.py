@@ -3,12 +3,14 @@
 import csv
 import io
 import json
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .errors import InputError
+from .checksum import was_edited, without_checksum
+from .errors import InputError, SweepWarning
 from .files import JsonObject, StrPath, check_format, read_json, write_whole
 from .jobs import as_text
 
@@ -76,7 +78,11 @@ class Sweep:
         """The simulator's JSON for one row of the table."""
         if self.rows[row]["error"] is not None:
             raise InputError(f"row {row} has no results: {self.rows[row]['error']}")
-        return read_json(self.folder / self.rows[row]["results_file"])
+        path = self.folder / self.rows[row]["results_file"]
+        stored = read_json(path)
+        if was_edited(path.stem, stored):
+            warnings.warn(f"{path} was changed after it was stored", SweepWarning, stacklevel=2)
+        return without_checksum(stored)
 
     def save(self) -> None:
         write_whole(self.folder / "results.csv", csv_text(self.rows))

@@ -1,6 +1,5 @@
 """Many runs, in parallel, of which only the missing ones are simulated."""
 
-import importlib.util
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ from .errors import InputError, LabError, MisspellingError, SweepWarning
 from .files import StrPath
 from .jobs import Job, Outcome, Resolver, Settings
 from .local import Deliver, local_threads, run_locally
+from .metric_check import check_metrics
 from .plan import Plan, Point
 from .progress import Progress
 from .simulator import Simulator
@@ -56,7 +56,7 @@ def sweep(
     scheduler: str | None = None,
     progress: bool = False,
 ) -> "pd.DataFrame":
-    """Runs every combination and returns one row a run. A failed run's row has its `error`.
+    """Runs every combination and returns one row a run. A row has its `error` and `warnings`.
 
     Args:
         workloads: A trace or `Generated` workload, or a list to take in turn. A list within the
@@ -97,6 +97,7 @@ def carry_out(plan: Plan, resources: Resources) -> tuple[Sweep, list[LabError]]:
     """Runs a sweep, and returns it with the errors of its failed points."""
     points = plan.expand()
     simulator = Simulator(resources.simulator)
+    check_metrics(plan.metrics, plan.command, simulator)
     table = Table(plan, points)
     with local_threads(simulator, resources.jobs) as threads:
         _fill(table, _resolve(points, simulator, threads), resources, simulator, threads)
@@ -174,6 +175,7 @@ def _fill(
         else:
             enter(key, stored)
 
+    table.unchecked_files = store.unchecked
     cached = len(distinct) - len(missing)
     with closing(Progress(len(distinct), cached, shown=resources.progress)) as progress:
 
@@ -191,8 +193,11 @@ def _fill(
 def _run_on_cluster(
     jobs: Sequence[Job], simulator: Simulator, scheduler: str, deliver: Deliver
 ) -> None:
-    if importlib.util.find_spec("distributed") is None:
-        raise InputError("a scheduler needs Dask: install the extra `cluster`, or `distributed`")
-    from .cluster import run_on_cluster
-
+    try:
+        from .cluster import run_on_cluster
+    except ImportError as error:
+        raise InputError(
+            f"a scheduler needs Dask distributed 2024.1 or later, and Debian 12's is older: "
+            f"install the extra `cluster`, or `distributed`, with pip ({error})"
+        ) from None
     run_on_cluster(jobs, simulator, scheduler, deliver)

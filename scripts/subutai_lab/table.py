@@ -4,12 +4,13 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from . import run_warnings
 from .errors import InputError, LabError
 from .files import JsonObject
 from .jobs import plain
 from .metrics import RUN_METRICS, TRAFFIC_METRICS, metric, standard_metrics
 from .plan import Plan, Point, describe, varied_keys
-from .speedups import over_seeds, paired_speedups, summarize
+from .speedups import over_seeds, summarize, with_speedups
 from .sweep_folder import Sweep
 
 
@@ -24,15 +25,19 @@ class Table:
         self._paths = {"run": RUN_METRICS, "traffic": TRAFFIC_METRICS}.get(plan.command, {})
         self._found: set[str] = set()
         self._missing: dict[str, InputError] = {}
-        self._run_warnings: dict[int, str] = {}
+        self._run_warnings: dict[str, dict[int, str]] = {}
+        """By kind, then by row."""
+        self.unchecked_files: Sequence[Path] = ()
         self.failures: dict[int, LabError] = {}
 
     def add_results(self, index: int, content: bytes, file: str) -> None:
         results = json.loads(content)
         self._paths = standard_metrics(self._plan.command, results)
-        if results.get("warnings"):
-            self._run_warnings[index] = results["warnings"][0]
-        cells = self._cells[index] = {"results_file": file}
+        texts = run_warnings.warnings_of(results)
+        for text in texts:
+            self._run_warnings.setdefault(run_warnings.kind_of(text), {}).setdefault(index, text)
+        cells: JsonObject = {"results_file": file, run_warnings.COLUMN: run_warnings.as_cell(texts)}
+        self._cells[index] = cells
         for column, path in self._columns().items():
             try:
                 cells[column] = metric(results, path)
@@ -49,7 +54,7 @@ class Table:
         self._cells[index] = {"error": " ".join(str(error).split())}
 
     def check_metrics(self) -> None:
-        """Raises for a metric that was asked for and that no run has."""
+        """Raises for a metric that no run has, such as one of an object in no trace."""
         for path in self._plan.metrics:
             if path in self._missing and path not in self._found:
                 raise self._missing[path]
@@ -59,13 +64,13 @@ class Table:
         metrics = list(self._columns())
         columns = [*self._varied, *metrics, *(["speedup"] if baseline else []), "error"]
         rows = [
-            dict.fromkeys([*columns, "results_file"]) | cells | point.coordinates
+            dict.fromkeys([*columns, "results_file", run_warnings.COLUMN])
+            | cells
+            | point.coordinates
             for point, cells in zip(self._points, self._cells, strict=True)
         ]
         if baseline:
-            speedups = paired_speedups(rows, self._varied, baseline)
-            for row, speedup in zip(rows, speedups, strict=True):
-                row["speedup"] = speedup
+            rows = with_speedups(rows, self._varied, baseline)
         return Sweep(
             folder=folder,
             command=self._plan.command,
@@ -89,14 +94,16 @@ class Table:
 
     def _warnings(self, rows: Sequence[JsonObject]) -> list[str]:
         errors = {index: str(error).splitlines()[0] for index, error in self.failures.items()}
-        warnings = [
-            self._count_and_first(messages, what)
-            for messages, what in (
-                (errors, "points failed; the error column says why"),
-                (self._run_warnings, "runs have warnings in their JSON"),
+        counted = [(errors, "points failed; the error column says why")] if errors else []
+        # Sorted, since runs end in any order.
+        kinds = sorted(self._run_warnings.items(), key=lambda item: (min(item[1]), item[0]))
+        counted += [(messages, "runs have this warning") for _, messages in kinds]
+        warnings = [self._count_and_first(messages, what) for messages, what in counted]
+        if self.unchecked_files:
+            warnings.append(
+                f"{len(self.unchecked_files)} stored run(s) have no checksum, so an edit would not "
+                f"show; delete them to simulate them again. The first is {self.unchecked_files[0]}"
             )
-            if messages
-        ]
         good = [row for row in rows if row["error"] is None]
         groups = [group for group in over_seeds(good, self._varied) if len(group) > 1]
         same = sum(

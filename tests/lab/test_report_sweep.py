@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from subutai_lab import InputError, SweepWarning, load_sweep, sweep
+from subutai_lab import InputError, ResultWarning, SweepWarning, load_sweep, sweep
 from subutai_lab.report import load_report
 from subutai_lab.report.curves import Curves
 
@@ -70,7 +70,8 @@ def test_a_failed_point_leaves_a_gap_and_is_listed(trace, tmp_path, lab):
     with pytest.warns(SweepWarning):
         sweep(trace, {"core.compute_scale": [1, 2, 50]}, settings=limited, out=tmp_path / "out")
     report = load_report(tmp_path / "out")
-    (points,) = lines(report.charts["total_ns"].figure().axes[0]).values()
+    with pytest.warns(ResultWarning, match="1 of 3 points failed"):
+        (points,) = lines(report.charts["total_ns"].figure().axes[0]).values()
     assert [math.isnan(y) for _, y in points] == [False, False, True]
     assert [row["core.compute_scale"] for row in report.tables["failures"].rows] == ["50"]
     assert lab("report", "out").returncode == 0

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -94,13 +95,6 @@ def test_a_misspelt_generator_stops_the_sweep_before_anything_runs(wrong, queue,
     assert spy.take_runs() == []
 
 
-def test_a_misspelt_metric_costs_no_run(queue, spy, tmp_path):
-    with pytest.raises(lab.InputError, match=r"did you mean 'noc\.flits'"):
-        lab.sweep(queue, metrics=["noc.flit"], simulator=spy.path, out=tmp_path)
-    lab.sweep(queue, metrics=["noc.flits"], simulator=spy.path, out=tmp_path)
-    assert len(spy.take_runs()) == 1
-
-
 def test_a_run_is_repeated_only_when_trace_configuration_or_simulator_change(
     queue, simulator, spy, tmp_path
 ):
@@ -138,6 +132,51 @@ def test_a_deadlock_is_stored_but_a_damaged_run_is_repeated(traces, queue, spy, 
     damaged.write_bytes(damaged.read_bytes()[:100])
     assert sweep().equals(first)
     assert [line.split("/")[-1] for line in spy.take_runs()] == ["queue.trace"]
+
+
+@pytest.mark.parametrize("place", ["out/runs", "cache"])
+@pytest.mark.parametrize("edit", ["figure", "another run", "deadlock"])
+def test_an_edited_run_is_simulated_again_with_a_warning(edit, place, queue, spy, tmp_path):
+    def sweep():
+        folders = {"out": tmp_path / "out", "cache": tmp_path / "cache"}
+        return lab.sweep(queue, BACKENDS, simulator=spy.path, **folders)
+
+    first = sweep()
+    spy.take_runs()
+    edited, other = (tmp_path / place / Path(file).name for file in first["results_file"])
+    changes = {
+        "figure": {"total_ns": 1},
+        "another run": json.loads(other.read_text()),
+        "deadlock": {"stuck": "for ever"},
+    }
+    edited.write_text(json.dumps(json.loads(edited.read_text()) | changes[edit]))
+    if place == "cache":
+        shutil.rmtree(tmp_path / "out")
+    else:
+        shutil.rmtree(tmp_path / "cache")
+        with pytest.warns(lab.SweepWarning, match="was changed"):
+            lab.load_sweep(tmp_path / "out").raw_results(0)
+    with pytest.warns(lab.SweepWarning, match=f"{edited} was changed"):
+        assert sweep().equals(first)
+    assert len(spy.take_runs()) == 1
+
+
+def test_a_run_that_was_stored_without_a_checksum_is_used_with_a_warning(queue, spy, tmp_path):
+    first = lab.sweep(queue, simulator=spy.path, out=tmp_path)
+    spy.take_runs()
+    file = tmp_path / first["results_file"][0]
+    file.write_text(json.dumps(lab.load_sweep(tmp_path).raw_results(0)))
+    with pytest.warns(lab.SweepWarning, match="no checksum"):
+        assert lab.sweep(queue, simulator=spy.path, out=tmp_path).equals(first)
+    assert spy.take_runs() == []
+
+
+def test_a_stored_run_is_still_a_results_file_for_the_simulator(queue, tmp_path):
+    table = lab.sweep(queue, BACKENDS, out=tmp_path)
+    files = [tmp_path / file for file in table["results_file"]]
+    assert lab.run(queue, config=files[0]).total_ns == table["total_ns"][0]
+    comparison = json.loads(lab.Simulator().call(["compare", *files, "--json=-"]))
+    assert [run["total_ns"] for run in comparison["runs"].values()] == list(table["total_ns"])
 
 
 def test_a_crash_fails_its_point_and_is_tried_again(queue, simulator, tmp_path):

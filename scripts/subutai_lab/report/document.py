@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from matplotlib.figure import Figure
 
 from ..errors import unknown
 from ..files import StrPath, write_whole
 from ..jobs import as_text
+from ..run_warnings import warn_caller
 from ..sweep_folder import csv_text
 from . import style, units
 
@@ -22,6 +23,16 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
+def write_warnings(beside: Path, warnings: Sequence[str]) -> list[Path]:
+    """Writes NAME.warnings.txt beside a figure or table, or removes an earlier one's."""
+    path = beside.with_suffix(".warnings.txt")
+    if not warnings:
+        path.unlink(missing_ok=True)
+        return []
+    write_whole(path, "".join(f"{text}\n" for text in warnings))
+    return [path]
+
+
 @dataclass(frozen=True)
 class Chart:
     """A figure that is drawn when it is asked for. `name` is the stem of its file."""
@@ -31,23 +42,30 @@ class Chart:
     draw: Callable[[Figure], None]
     height: float = 2.6
     width: float = style.PAGE_WIDTH
+    warnings: Sequence[str] = ()
 
     def figure(self) -> Figure:
         """A new matplotlib figure, for the caller to adjust."""
-        with style.paper_style():
-            figure = Figure(figsize=(self.width, self.height), layout="constrained")
-            self.draw(figure)
-        return figure
+        warn_caller(self.warnings)
+        return self._figure()
 
     def encode(self, file_format: str) -> bytes:
         if file_format not in style.FORMATS:
             raise unknown("figure format", file_format, style.FORMATS)
         with style.paper_style():
-            return style.encode(self.figure(), file_format)
+            return style.encode(self._figure(), file_format)
 
     def save(self, path: StrPath) -> None:
-        """Writes PDF, PNG or SVG, as the name's ending says."""
+        """Writes PDF, PNG or SVG, as the name's ending says, and any warnings beside it."""
         write_whole(Path(path), self.encode(Path(path).suffix[1:].lower()))
+        write_warnings(Path(path), self.warnings)
+        warn_caller(self.warnings)
+
+    def _figure(self) -> Figure:
+        with style.paper_style():
+            figure = Figure(figsize=(self.width, self.height), layout="constrained")
+            self.draw(figure)
+        return figure
 
 
 @dataclass(frozen=True)
@@ -59,6 +77,7 @@ class Table:
     rows: Sequence[Row]
     formats: Mapping[str, Format] = field(default_factory=dict)
     folded: bool = False
+    warnings: Sequence[str] = ()
 
     def headings(self) -> list[str]:
         return list(self.rows[0])
@@ -81,7 +100,7 @@ class Table:
         widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
         layout = list(zip(widths, self.right_aligned(), strict=True))
         lines.insert(1, ["-" * (width - 1) + (":" if right else "-") for width, right in layout])
-        return "\n".join(
+        grid = "\n".join(
             "| "
             + " | ".join(
                 cell.rjust(width) if right else cell.ljust(width)
@@ -90,6 +109,7 @@ class Table:
             + " |"
             for line in lines
         )
+        return "\n\n".join([grid, *(f"Warning: {text}" for text in self.warnings)])
 
     def _cell(self, column: str, value: Any) -> str:
         if is_number(value):
@@ -106,6 +126,7 @@ class Caution:
 
 #: A string is a paragraph.
 Block = str | Caution | Chart | Table
+Shown = TypeVar("Shown", Chart, Table)
 
 
 @dataclass(frozen=True)
@@ -121,9 +142,20 @@ class Report:
     sections: list[Section]
 
     @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(b.text for b in self._blocks() if isinstance(b, Caution)))
+
+    @property
     def charts(self) -> dict[str, Chart]:
-        return {b.name: b for s in self.sections for b in s.blocks if isinstance(b, Chart)}
+        return {b.name: self._warned(b) for b in self._blocks() if isinstance(b, Chart)}
 
     @property
     def tables(self) -> dict[str, Table]:
-        return {b.name: b for s in self.sections for b in s.blocks if isinstance(b, Table)}
+        return {b.name: self._warned(b) for b in self._blocks() if isinstance(b, Table)}
+
+    def _blocks(self) -> list[Block]:
+        return [block for section in self.sections for block in section.blocks]
+
+    def _warned(self, block: Shown) -> Shown:
+        """What is taken out of the report takes the report's warnings along."""
+        return replace(block, warnings=[*block.warnings, *self.warnings])

@@ -15,14 +15,16 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 def render_html(report: Report) -> str:
     sections = [section for section in report.sections if section.blocks]
     figures, tables = itertools.count(1), itertools.count(1)
+    # A reader may jump to a figure, or cut it out with its caption.
+    reminder = ' <b class="reminder">Mind the warnings on this page.</b>' if report.warnings else ""
     body = []
     for number, section in enumerate(sections, 1):
         body.append(f'<h2 id="section-{number}">{escape(section.title)}</h2>')
         for block in section.blocks:
             if isinstance(block, Chart):
-                body.append(_chart(block, next(figures)))
+                body.append(_chart(block, next(figures), reminder))
             elif isinstance(block, Table):
-                body.append(_table(block, next(tables)))
+                body.append(_table(block, next(tables), reminder))
             elif isinstance(block, Caution):
                 body.append(f'<p class="caution">{escape(block.text)}</p>')
             else:
@@ -47,7 +49,7 @@ def render_html(report: Report) -> str:
     )
 
 
-def _chart(chart: Chart, number: int) -> str:
+def _chart(chart: Chart, number: int, reminder: str) -> str:
     with warnings.catch_warnings():
         # The browser draws the text, and has fonts for more scripts than matplotlib has.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
@@ -56,11 +58,12 @@ def _chart(chart: Chart, number: int) -> str:
         f'<figure id="figure-{escape(chart.name)}">'
         f'<img alt="{escape(chart.name)}" style="width:{100 * chart.width / PAGE_WIDTH:.0f}%"'
         f' src="data:image/svg+xml;base64,{image}">\n'
-        f"<figcaption><b>Figure {number}.</b> {escape(chart.caption)}</figcaption></figure>"
+        f"<figcaption><b>Figure {number}.</b> {escape(chart.caption)}{reminder}"
+        "</figcaption></figure>"
     )
 
 
-def _table(table: Table, number: int) -> str:
+def _table(table: Table, number: int, reminder: str) -> str:
     classes = [' class="number"' if right else "" for right in table.right_aligned()]
 
     def row(tag: str, cells: list[str]) -> str:
@@ -69,7 +72,7 @@ def _table(table: Table, number: int) -> str:
         )
         return f"<tr>{''.join(parts)}</tr>\n"
 
-    caption = f"<b>Table {number}.</b> {escape(table.caption)}"
+    caption = f"<b>Table {number}.</b> {escape(table.caption)}{reminder}"
     grid = (
         f'<div class="scroll"><table><thead>{row("th", table.headings())}</thead>\n'
         f"<tbody>{''.join(row('td', cells) for cells in table.cells())}</tbody></table></div>"

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ..jobs import as_text
+from ..run_warnings import warnings_of
 from . import run_charts, units
 from .document import Block, Caution, Report, Row, Section, Table, is_number
 from .mesh_map import link_loads, mesh_map
@@ -46,9 +47,8 @@ def traffic_report(run: Json) -> Report:
     runs = {run["pattern"]: run}
     rows = [{"Result": key, "Value": value} for key, value in run.items() if is_number(value)]
     table = Table("summary", "Results. Latencies are in cycles.", rows)
-    saturated = Caution("The mesh is saturated, so latency grows with the length of the run.")
     sections = [
-        _section("Summary", saturated if run["saturated"] else None, table),
+        _section("Summary", *map(Caution, warnings_of(run)), table),
         _section("Mesh", mesh_map(runs)),
         _section("Set-up", _settings_table(runs)),
     ]

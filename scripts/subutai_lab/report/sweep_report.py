@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from .. import run_warnings
 from ..errors import InputError, unknown
 from ..jobs import as_text
 from ..plan import describe
-from ..speedups import paired_speedups, summarize
+from ..speedups import summarize, with_speedups
 from ..sweep_folder import Sweep
 from . import units
 from .curves import Curves, group
@@ -67,8 +68,7 @@ def _with_baseline(sweep: Sweep) -> Sweep:
     if sweep.baseline or sweep.command != "run" or _BACKEND not in sweep.varied:
         return sweep
     baseline = {_BACKEND: sweep.rows[0][_BACKEND]}
-    speedups = paired_speedups(sweep.rows, sweep.varied, baseline)
-    rows = [row | {"speedup": speedup} for row, speedup in zip(sweep.rows, speedups, strict=True)]
+    rows = with_speedups(sweep.rows, sweep.varied, baseline)
     return replace(sweep, baseline=baseline, rows=rows, speedup_rows=summarize(rows, sweep.varied))
 
 
@@ -124,6 +124,7 @@ def _speedups(sweep: Sweep, x: str) -> list[Block]:
     if any(row.get("speedup_low") is not None for row in rows):
         caption += " Geometric means of runs paired by seed, with 95% intervals."
         columns |= {"speedup_low": "95% from", "speedup_high": "to", "pairs": "Seeds"}
+    columns |= dict.fromkeys(_warnings_column(rows), "Warnings")
     listed = [
         _settings(row, keys) | {name: row[key] for key, name in columns.items()}
         for row in rows[:_MOST_LISTED_ROWS]
@@ -154,6 +155,10 @@ def _settings(row: Row, keys: Sequence[str]) -> Row:
     return {key: as_text(row[key]) for key in keys}
 
 
+def _warnings_column(rows: Sequence[Row]) -> list[str]:
+    return [run_warnings.COLUMN] if any(map(run_warnings.in_row, rows)) else []
+
+
 def _listing(sweep: Sweep) -> list[Block]:
     failed = [row for row in sweep.rows if row["error"] is not None]
     formats = {metric: units.duration for metric in sweep.metrics if metric.endswith("_ns")}
@@ -168,4 +173,5 @@ def _listing(sweep: Sweep) -> list[Block]:
         return Table(name, caption, listed, formats, len(rows) > 16)
 
     failures = [table("failures", "Failed runs.", failed, ["error"])] if failed else []
-    return [*failures, table("runs", "Every run.", sweep.rows, [*sweep.metrics, "results_file"])]
+    columns = [*sweep.metrics, "results_file", *_warnings_column(sweep.rows)]
+    return [*failures, table("runs", "Every run.", sweep.rows, columns)]
