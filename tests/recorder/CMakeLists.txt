@@ -12,7 +12,8 @@ function(recorded_program name source)
   add_dependencies(recorder_test ${name})
 endfunction()
 
-subutai_test(recorder SOURCES primitives_test.cpp translator_test.cpp unharmed_test.cpp)
+subutai_test(recorder SOURCES primitives_test.cpp translator_test.cpp unharmed_test.cpp
+  unusual_test.cpp)
 target_compile_definitions(recorder_test PRIVATE
   SUBUTAI_PROGRAM_DIR="$<TARGET_FILE_DIR:subutai-vp>"
   SUBUTAI_SCENARIO_DIR="$<TARGET_FILE_DIR:primitives>")
@@ -22,6 +23,17 @@ recorded_program(primitives primitives.c)
 recorded_program(static_primitives primitives.c -static)
 recorded_program(awkward awkward.c)
 recorded_program(standard_library standard_library.cpp)
+recorded_program(unusual unusual.c LINKER:-z,now)
+recorded_program(own_allocator own_allocator.c -rdynamic)
+recorded_program(plugin_host plugin_host.c LINKER:-rpath,$<TARGET_FILE_DIR:lazy_plugin>)
+
+# The loader fills one plug-in's table of addresses on demand, and makes the other's read-only.
+foreach(binding lazy now)
+  add_library(${binding}_plugin MODULE programs/plugin.c)
+  target_compile_options(${binding}_plugin PRIVATE -fno-sanitize=all)
+  target_link_options(${binding}_plugin PRIVATE -fno-sanitize=all LINKER:-z,relro,-z,${binding})
+  add_dependencies(recorder_test ${binding}_plugin)
+endforeach()
 
 add_executable(recording_cost ../bench/recording_cost.cpp)
 target_link_libraries(recording_cost PRIVATE subutai::recorder Threads::Threads)

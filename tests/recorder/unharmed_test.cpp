@@ -41,7 +41,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"blocking_read", 2, 0, "thread 0 blocked in I/O"},
         {"cancel", 7},
         {"early_exit", 10, 42},
-        {"crash", 10, 128 + SIGSEGV, "ended by signal 11"},
+        {"crash", 10, 128 + SIGSEGV, "cut short: the recorded program was ended by signal 11"},
         {"killed", 10, 128 + SIGKILL, "ended by signal 9"},
         {"detach", 2},
         {"signal_handler", 2, 0, "made in a signal handler"},
@@ -51,7 +51,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"changing_teams", 7},
         {"forks", 4, 0, "2 processes had threads"},
         {"execs", 7},
-        {"small_file_limit", 3, 0, "could not grow: File too large"},
+        {"small_file_limit", 3, 0, "cut short: the recorder's log could not grow: File too large"},
     }),
     [](const auto& each) { return each.param.name; });
 

@@ -6,8 +6,9 @@ subutai_library(recorder
 # private unwinder, and never a sanitizer.
 add_library(subutai_record_preload MODULE
   preload/c11_threads.cpp preload/call.cpp preload/libc.cpp preload/locks.cpp
-  preload/log_writer.cpp preload/scheduler.cpp preload/spin_detector.cpp preload/threads.cpp
-  preload/waits.cpp preload/watchdog.cpp)
+  preload/log_writer.cpp preload/plugins.cpp preload/scheduler.cpp preload/spin_detector.cpp
+  preload/thread_monitor.cpp preload/threads.cpp preload/waits.cpp preload/watchdog.cpp)
+set_source_files_properties(preload/plugins.cpp PROPERTIES COMPILE_OPTIONS -O2)  # For tail calls.
 target_include_directories(subutai_record_preload PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(subutai_record_preload PRIVATE
   -fno-exceptions -fno-rtti -fasynchronous-unwind-tables -fno-sanitize=all -U_GLIBCXX_ASSERTIONS)

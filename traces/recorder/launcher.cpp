@@ -122,7 +122,15 @@ Launcher::Launcher(const fs::path& library, bool native)
     throw Failure("cannot make a folder in {}: {}; set TMPDIR to a writable one", parent.string(),
                   std::strerror(errno));
   }
-  folder_ = folder;
+  log_folder_ = folder_ = folder;
+  if (geteuid() == 0) {
+    // A process that has given up root must still be able to start its log. So anyone may write to
+    // the folder for logs, but only the program can learn its name.
+    folder += "/XXXXXX";
+    if (mkdtemp(folder.data()) != nullptr) log_folder_ = folder;
+    fs::permissions(log_folder_, fs::perms{01733});
+    fs::permissions(folder_, fs::perms{0711});
+  }
   // LD_PRELOAD has no way to quote its separators.
   if (library_.string().find_first_of(" :") != std::string::npos) {
     fs::create_symlink(library_, folder_ / library_.filename());
@@ -153,7 +161,7 @@ std::vector<std::string> Launcher::environment() const {
   prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
   remove(log_folder_variable);
   remove(native_variable);
-  lines.push_back(fmt::format("{}={}", log_folder_variable, folder_.string()));
+  lines.push_back(fmt::format("{}={}", log_folder_variable, log_folder_.string()));
   if (native_) lines.push_back(fmt::format("{}=1", native_variable));
   return lines;
 }
@@ -189,7 +197,7 @@ int Launcher::run(const fs::path& program, std::vector<std::string> command) con
 std::vector<fs::path> Launcher::logs() const {
   std::vector<fs::path> paths;
   std::error_code removed;
-  for (const auto& entry : fs::directory_iterator(folder_, removed)) {
+  for (const auto& entry : fs::directory_iterator(log_folder_, removed)) {
     if (entry.path().extension() == ".log") paths.push_back(entry.path());
   }
   std::ranges::sort(paths);

@@ -22,6 +22,8 @@ class Launcher {
   /// process to stop go to the program instead.
   int run(const std::filesystem::path& program, std::vector<std::string> command) const;
 
+  /// The folder that TMPDIR chose.
+  std::filesystem::path temporary_folder() const { return folder_.parent_path(); }
   /// One for each process and exec, oldest first.
   std::vector<std::filesystem::path> logs() const;
 
@@ -29,6 +31,7 @@ class Launcher {
   std::vector<std::string> environment() const;
 
   std::filesystem::path folder_;
+  std::filesystem::path log_folder_;  ///< `folder_`, or one inside it.
   std::filesystem::path library_;
   bool native_;
 };

@@ -38,12 +38,14 @@ enum class Tag : std::uint32_t {  // object          value
   SemWait,                        // semaphore
   SemPost,                        // semaphore
   Destroy,                        // any object
-  Forget,   // any object                       its memory was initialized anew
-  Frame,    // any object      a return address of its first use, inner first
-  Module,   // first address   last address     `compute_ns` is its load bias
-  Path,     // sixteen bytes of the last module's path
-  Blocked,  // system call
-  Spin,     // code address
+  Forget,    // any object                       its memory was initialized anew
+  Frame,     // any object      a return address of its first use, inner first
+  Module,    // first address   last address     `compute_ns` is its load bias
+  Path,      // sixteen bytes of the last module's path
+  Blocked,   // system call
+  Spin,      // code address
+  Progress,  //                                 CPU time that no call has followed yet
+  Pinned,    //                                 its CPUs or scheduling policy have changed
 };
 
 struct Entry {
@@ -58,17 +60,22 @@ struct Entry {
 inline constexpr std::uint64_t unknown_system_call = ~std::uint64_t{0};
 
 struct LogHeader {
-  std::uint64_t entries;       ///< Raised only after an entry is whole.
-  std::uint64_t end_ns;        ///< The latest virtual time of any entry.
-  std::uint64_t cpu_ns;        ///< The sum of the entries' CPU time.
-  std::uint64_t shared_calls;  ///< On process-shared or robust objects; not recorded.
-  std::uint64_t unseen_calls;  ///< From signal handlers and the like; not recorded.
+  std::uint64_t entries;            ///< Raised only after an entry is whole.
+  std::uint64_t end_ns;             ///< The latest virtual time of any entry.
+  std::uint64_t cpu_ns;             ///< The sum of the entries' CPU time.
+  std::uint64_t shared_calls;       ///< On process-shared or robust objects; not recorded.
+  std::uint64_t unseen_calls;       ///< From signal handlers and the like; not recorded.
+  std::uint64_t unseen_cpu_ns;      ///< Of unknown threads, and of signal handlers inside calls.
+  std::uint32_t lost_children;      ///< Forked processes that could not open a log.
+  std::uint32_t rebound_libraries;  ///< Loaded with RTLD_DEEPBIND; recorded once they were loaded.
+  std::uint32_t unseen_libraries;   ///< Loaded in a way that hides all their calls.
+  std::uint32_t complete;  ///< 1 once the process has called exit, or its last thread has ended.
   std::uint32_t threads;
   std::int32_t error;  ///< The errno that stopped the log from growing.
   char program[256];
 };
 
-/// A log grows by this much at a time. The header has the first chunk to itself.
+/// A log is a sparse file that is filled this much at a time. The header has the first chunk.
 inline constexpr std::size_t log_chunk_bytes = std::size_t{1} << 18;
 
 }  // namespace subutai::recorder

@@ -12,16 +12,18 @@
 
 namespace subutai::recorder {
 
-/// A regular file's bytes, read-only. A file that cannot be read has none.
+/// A regular file's bytes, or the first `most` of them, read-only. A file that cannot be read has
+/// none.
 class MappedFile {
  public:
-  explicit MappedFile(const std::filesystem::path& path) {
+  explicit MappedFile(const std::filesystem::path& path, std::size_t most = SIZE_MAX) {
     const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0) return;
     struct stat status{};
     if (fstat(file, &status) == 0 && S_ISREG(status.st_mode)) {
-      data_ = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
-      if (data_ != MAP_FAILED) size_ = status.st_size;
+      const std::size_t size = std::min<std::size_t>(status.st_size, most);
+      data_ = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+      if (data_ != MAP_FAILED) size_ = size;
     }
     close(file);
   }

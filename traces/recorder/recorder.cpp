@@ -41,21 +41,23 @@ std::unique_ptr<traces::CompressedOutput> open_privately(const std::filesystem::
 struct Choice {
   std::unique_ptr<MappedFile> file;
   LogHeader header{};
-  unsigned threaded_processes = 0;
+  Processes processes;
 };
 
 Choice choose_log(const std::vector<std::filesystem::path>& paths) {
   const auto merit = [](const LogHeader& log) { return std::pair(log.threads > 1, log.cpu_ns); };
   Choice choice;
   for (const auto& path : paths) {
-    auto file = std::make_unique<MappedFile>(path);
-    const auto start = file->items<LogHeader>(0, 1);
+    const MappedFile file(path, sizeof(LogHeader));
+    const auto start = file.items<LogHeader>(0, 1);
     if (start.empty()) continue;
     const LogHeader header = start[0];  // A copy, since the process may have outlived the program.
-    if (header.threads > 1) ++choice.threaded_processes;
+    if (header.threads > 1) ++choice.processes.threaded;
+    choice.processes.lost += header.lost_children;
     if (choice.file && merit(header) < merit(choice.header)) continue;
     choice.header = header;
-    choice.file = std::move(file);
+    choice.file =
+        std::make_unique<MappedFile>(path, log_chunk_bytes + header.entries * sizeof(Entry));
   }
   return choice;
 }
@@ -104,11 +106,16 @@ Outcome record(const Request& request) {
     status = launcher.run(program, request.command);
     const auto logs = launcher.logs();
     log = choose_log(logs);
+    log.processes.wait_status = status;
     if (!log.file && !logs.empty()) {
       throw Failure(
           "nothing was recorded: {} has no room for the log; set TMPDIR to a folder that has",
-          logs[0].parent_path().parent_path().string());
+          launcher.temporary_folder().string());
     }
+  }
+  if (!log.file && WIFSIGNALED(status)) {
+    throw Failure("nothing was recorded: {} was ended by signal {} ({}) as it started",
+                  request.command[0], WTERMSIG(status), strsignal(WTERMSIG(status)));
   }
   if (!log.file) {
     throw InputError(
@@ -120,14 +127,13 @@ Outcome record(const Request& request) {
   const Translation translation =
       translate(log.file->items<Entry>(log_chunk_bytes, log.header.entries));
   const bool cut_short = WIFSIGNALED(status) || log.header.error != 0;
-  Outcome outcome{
-      .exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
-      .output = cut_short ? output->spare_older_file() : request.output,
-      .threads = translation.trace.threads.size(),
-      .calls = count_calls(translation.trace),
-      .cpu_ns = log.header.cpu_ns,
-      .end_ns = request.native ? std::nullopt : std::optional(log.header.end_ns),
-      .warnings = warnings_about(translation, log.header, status, log.threaded_processes)};
+  Outcome outcome{.exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+                  .output = cut_short ? output->spare_older_file() : request.output,
+                  .threads = translation.trace.threads.size(),
+                  .calls = count_calls(translation.trace),
+                  .cpu_ns = log.header.cpu_ns,
+                  .end_ns = request.native ? std::nullopt : std::optional(log.header.end_ns),
+                  .warnings = warnings_about(translation, log.header, log.processes)};
 
   std::vector<std::string> comments{
       fmt::format("Recorded {}:{}", request.native ? "natively" : "in virtual time",

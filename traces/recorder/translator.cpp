@@ -31,6 +31,7 @@ class Translator {
     ensure(entry.thread < threads_.size(), "a log names only threads that it has introduced");
     thread_ = entry.thread;
     if (entry.compute_ns > 0) emit(thread_, Event(Op::Compute, 0, entry.compute_ns));
+    note_unseen(entry);
     follow(entry, position);
   }
 
@@ -64,6 +65,23 @@ class Translator {
     std::unordered_map<ObjectIndex, std::uint64_t> signals_sent;
     std::optional<Signal> woken_by;
   };
+
+  /// Collects what the trace cannot say.
+  void note_unseen(const Entry& entry) {
+    if (entry.tag == Tag::Blocked) {
+      result_.blocked[entry.object].insert(thread_);
+    } else if (entry.tag == Tag::Spin) {
+      result_.spinning[names_.function_name(entry.object)].insert(thread_);
+    } else if (entry.tag == Tag::Pinned) {
+      result_.pinned.insert(thread_);
+    } else if (entry.tag == Tag::Progress) {
+      result_.unfinished[thread_] += entry.compute_ns;
+    } else if (entry.tag == Tag::Adopt && thread_ > 0) {
+      result_.adopted.insert(thread_);
+    } else {
+      result_.unfinished.erase(thread_);
+    }
+  }
 
   void follow(const Entry& entry, std::uint64_t position) {
     switch (entry.tag) {
@@ -104,12 +122,6 @@ class Translator {
       case Tag::Destroy:
       case Tag::Forget:
         return retire(entry.object, entry.tag == Tag::Destroy);
-      case Tag::Blocked:
-        result_.blocked[entry.object].insert(thread_);
-        return;
-      case Tag::Spin:
-        result_.spinning[names_.function_name(entry.object)].insert(thread_);
-        return;
       default:
         return;
     }

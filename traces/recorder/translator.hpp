@@ -18,8 +18,12 @@ struct Translation {
   traces::Trace trace;
   std::map<std::string, Threads> spinning;   ///< By function.
   std::map<std::uint64_t, Threads> blocked;  ///< By system call.
-  std::uint64_t foreign_unlocks = 0;         ///< Of a mutex that another thread had locked.
-  std::uint64_t unposted_permits = 0;        ///< Taken from a semaphore, but never seen posted.
+  Threads adopted;                           ///< Not made by pthread_create, the main thread apart.
+  Threads pinned;                            ///< Given CPUs or a scheduling policy of their own.
+  /// Nanoseconds of CPU time that no call followed, in threads that never ended.
+  std::map<traces::ThreadNumber, std::uint64_t> unfinished;
+  std::uint64_t foreign_unlocks = 0;   ///< Of a mutex that another thread had locked.
+  std::uint64_t unposted_permits = 0;  ///< Taken from a semaphore, but never seen posted.
 };
 
 /// Turns a log, or any prefix of one, into a trace that replays to its end.

@@ -4,7 +4,9 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include <cerrno>
 #include <cstring>
+#include <utility>
 
 namespace subutai::recorder {
 namespace {
@@ -33,60 +35,126 @@ std::string_view cause_of_block(std::uint64_t system_call) {
   }
 }
 
-void add_unseen_waits(const Translation& translation, std::vector<std::string>& warnings) {
+std::string milliseconds(std::uint64_t nanoseconds) {
+  return fmt::format("{:.0f} ms", static_cast<double>(nanoseconds) / 1e6);
+}
+
+struct Warnings {
+  template <class... Args>
+  void add_if(bool needed, fmt::format_string<Args...> format, Args&&... args) {
+    if (needed) lines.push_back(fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  std::vector<std::string> lines;
+};
+
+void warn_of_processes(const LogHeader& log, const Processes& processes, Warnings& warnings) {
+  const std::string_view program(log.program, strnlen(log.program, sizeof log.program));
+  const int status = processes.wait_status;
+  warnings.add_if(WIFSIGNALED(status),
+                  "the trace was cut short: the recorded program was ended by signal {} ({})",
+                  WTERMSIG(status), strsignal(WTERMSIG(status)));
+  warnings.add_if(log.error != 0,
+                  "the trace was cut short: the recorder's log could not grow: {}; record again "
+                  "with {}",
+                  std::strerror(log.error),
+                  log.error == ENOSPC ? "TMPDIR set to a folder with more room"
+                                      : "a shorter run or higher limits (ulimit)");
+  warnings.add_if(log.complete == 0 && log.threads > 1 && !WIFSIGNALED(status) && log.error == 0,
+                  "the trace may be cut short: the recorded process {} did not reach exit; it "
+                  "called _exit or exec, was killed, or outlived the command",
+                  program);
+  warnings.add_if(
+      processes.threaded > 1,
+      "{} processes had threads when recorded, and the trace holds only the busiest, {}",
+      processes.threaded, program);
+  warnings.add_if(processes.lost > 0,
+                  "{} of the recorded program's child processes could not open a log, as after a "
+                  "chroot, and went unrecorded",
+                  processes.lost);
+  warnings.add_if(log.threads <= 1,
+                  "the recorded program {} started no thread; if it runs the real program, that "
+                  "must be linked dynamically and keep LD_PRELOAD",
+                  program);
+}
+
+void warn_of_waits(const Translation& translation, Warnings& warnings) {
   for (const auto& [function, threads] : translation.spinning) {
-    warnings.push_back(
-        fmt::format("{} spun on plain memory in {}; the trace has that as compute, not as a wait",
-                    thread_list(threads), function));
+    warnings.add_if(true,
+                    "{} spun on plain memory in {}; the trace has that as compute, not as a wait",
+                    thread_list(threads), function);
   }
   std::map<std::string_view, Translation::Threads> by_cause;
   for (const auto& [call, threads] : translation.blocked) {
     by_cause[cause_of_block(call)].insert(threads.begin(), threads.end());
   }
   for (const auto& [cause, threads] : by_cause) {
-    warnings.push_back(fmt::format("{} blocked in {}; the trace does not know what ended the wait",
-                                   thread_list(threads), cause));
+    warnings.add_if(true, "{} blocked in {}; the trace does not know what ended the wait",
+                    thread_list(threads), cause);
   }
+}
+
+void warn_of_threads(const Translation& translation, const LogHeader& log, Warnings& warnings) {
+  constexpr std::uint64_t least_work_ns = 1'000'000;
+  Translation::Threads unfinished;
+  std::uint64_t work_ns = 0;
+  for (const auto& [thread, cpu_ns] : translation.unfinished) {
+    if (cpu_ns < least_work_ns) continue;
+    unfinished.insert(thread);
+    work_ns += cpu_ns;
+  }
+  warnings.add_if(!unfinished.empty(),
+                  "{} had not ended when the recorded program did, as is usual with OpenMP; the "
+                  "trace has the {} of work that no call followed as compute, without any waits",
+                  thread_list(unfinished), milliseconds(work_ns));
+  warnings.add_if(!translation.adopted.empty(),
+                  "the recorder did not see {} start, as when the C library makes a thread for a "
+                  "timer or for I/O; the trace lacks the cause, and any time that the whole "
+                  "program waited for it",
+                  thread_list(translation.adopted));
+  warnings.add_if(!translation.pinned.empty(),
+                  "the recorded program set the CPU affinity or scheduling policy of {}; the trace "
+                  "has neither, so threads that had to share a CPU may run side by side",
+                  thread_list(translation.pinned));
+  warnings.add_if(log.unseen_cpu_ns > 0,
+                  "the trace lacks {} of CPU time, used by threads that the recorder never saw or "
+                  "by signal handlers that interrupted a call",
+                  milliseconds(log.unseen_cpu_ns));
+}
+
+void warn_of_calls(const Translation& translation, const LogHeader& log, Warnings& warnings) {
+  warnings.add_if(log.shared_calls > 0, "the trace lacks {} on process-shared or robust objects",
+                  counted(log.shared_calls, "call"));
+  warnings.add_if(log.unseen_calls > 0,
+                  "the trace lacks {} made in a signal handler, inside another call, after a "
+                  "thread's end, or by a reader that had to overtake a writer",
+                  counted(log.unseen_calls, "call"));
+  warnings.add_if(log.rebound_libraries > 0,
+                  "the recorded program loaded a library with RTLD_DEEPBIND; the trace lacks any "
+                  "calls that its constructors made");
+  warnings.add_if(log.unseen_libraries > 0,
+                  "the recorded program loaded a library with dlmopen, or with RTLD_DEEPBIND from "
+                  "a search path of its own; the trace lacks that library's calls, and has long "
+                  "condition waits as sleeps");
+  warnings.add_if(
+      translation.foreign_unlocks > 0,
+      "{} came from a thread that did not hold the lock; in the trace the holder unlocks",
+      counted(translation.foreign_unlocks, "unlock"));
+  warnings.add_if(translation.unposted_permits > 0,
+                  "{} had no visible post; in the trace the semaphore starts that much higher",
+                  counted(translation.unposted_permits, "semaphore wait"));
 }
 
 }  // namespace
 
 std::vector<std::string> warnings_about(const Translation& translation, const LogHeader& log,
-                                        int wait_status, unsigned threaded_processes) {
-  std::vector<std::string> warnings;
-  const auto warn_if = [&]<class... Args>(bool needed, fmt::format_string<Args...> format,
-                                          Args&&... args) {
-    if (needed) warnings.push_back(fmt::format(format, std::forward<Args>(args)...));
-  };
-  const std::string_view program(log.program, strnlen(log.program, sizeof log.program));
-  warn_if(WIFSIGNALED(wait_status),
-          "the program was ended by signal {} ({}); the trace stops at each thread's last call",
-          WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
-  warn_if(log.error != 0,
-          "the trace stops early, since the log in the temporary folder could not grow: {}; "
-          "TMPDIR chooses that folder",
-          std::strerror(log.error));
-  warn_if(threaded_processes > 1,
-          "{} processes had threads, and a trace holds one: this is the busiest, {}",
-          threaded_processes, program);
-  warn_if(log.threads <= 1,
-          "{} started no thread; if it runs the real program, that must be linked dynamically "
-          "and keep LD_PRELOAD",
-          program);
-  add_unseen_waits(translation, warnings);
-  warn_if(log.shared_calls > 0, "the trace lacks {} on process-shared or robust objects",
-          counted(log.shared_calls, "call"));
-  warn_if(log.unseen_calls > 0,
-          "the trace lacks {} made in a signal handler, inside another call, or by a reader that "
-          "had to overtake a writer",
-          counted(log.unseen_calls, "call"));
-  warn_if(translation.foreign_unlocks > 0,
-          "{} came from a thread that did not hold the lock; in the trace the holder unlocks",
-          counted(translation.foreign_unlocks, "unlock"));
-  warn_if(translation.unposted_permits > 0,
-          "{} had no visible post; in the trace the semaphore starts that much higher",
-          counted(translation.unposted_permits, "semaphore wait"));
-  return warnings;
+                                        const Processes& processes) {
+  Warnings warnings;
+  warn_of_processes(log, processes, warnings);
+  warn_of_waits(translation, warnings);
+  warn_of_threads(translation, log, warnings);
+  warn_of_calls(translation, log, warnings);
+  return std::move(warnings.lines);
 }
 
 }  // namespace subutai::recorder

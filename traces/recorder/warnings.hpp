@@ -7,8 +7,16 @@
 
 namespace subutai::recorder {
 
-/// What the user must know before trusting the trace: one sentence each, in lower case.
+/// What became of all the processes that the command started.
+struct Processes {
+  int wait_status = 0;    ///< Of the first.
+  unsigned threaded = 0;  ///< Had more than one thread.
+  unsigned lost = 0;      ///< Could not open a log.
+};
+
+/// What the user must know before trusting the trace: one sentence each, in lower case. They go
+/// into the trace's header and are shown with its results, so each must make sense on its own.
 std::vector<std::string> warnings_about(const Translation& translation, const LogHeader& log,
-                                        int wait_status, unsigned threaded_processes);
+                                        const Processes& processes);
 
 }  // namespace subutai::recorder

@@ -229,11 +229,12 @@ static void* visit_often(void* unused) {
   for (int i = 0; i < 10000; ++i) visit(NULL);
   return unused;
 }
+static void many_calls(void) { run_team(2, visit_often); }
+/* A log is held to the limit that its process starts with. */
 static void small_file_limit(void) {
   const struct rlimit limit = {600000, 600000};
   setrlimit(RLIMIT_FSIZE, &limit);
-  for (int file = 3; file < 100; ++file) close(file);
-  run_team(2, visit_often);
+  CHECK(execl("/proc/self/exe", "awkward", "many_calls", NULL) == 0);
 }
 
 int main(int argc, char** argv) {
@@ -255,6 +256,7 @@ int main(int argc, char** argv) {
   SCENARIO(changing_teams)
   SCENARIO(forks)
   SCENARIO(execs)
+  SCENARIO(many_calls)
   SCENARIO(small_file_limit)
   return 98;
 }

@@ -12,6 +12,8 @@ namespace {
 /// The least CPU time between two calls, so that a loop of calls cannot stop virtual time.
 constexpr Nanoseconds least_compute = 10;
 constexpr Nanoseconds longest_poll = 10 * microsecond;
+/// A call that uses more CPU time than this has run a signal handler of the program.
+constexpr Nanoseconds longest_call = 20 * millisecond;
 
 /// Lives in a page that a fork wipes: the child must not wait for threads it does not have, not
 /// even in another library's fork handler.
@@ -23,11 +25,15 @@ Process* process;
 std::array<char, PATH_MAX> log_folder;
 bool native_recording;
 pthread_key_t end_key;
+/// These two pass to the child of a fork.
+LogHeader* latest_log;
+bool first_thread_adopted;
 
 struct ThreadLocal {
   Session* session = nullptr;
   Thread* thread = nullptr;    ///< Null after its end.
   const Call* call = nullptr;  ///< The latest that was recorded.
+  bool setting_up = false;
   int end_rounds = 0;
   unsigned calls = 0;
   Nanoseconds clock_cost = 0;  ///< Of one reading of the CPU clock. It drifts with the host's load.
@@ -51,6 +57,7 @@ void end_thread(void* value) {
   scheduler.record(self, Tag::End);
   scheduler.wake_all(&self);
   self.spin_detector.stop();
+  session->monitor.note_end(self);
   local.thread = nullptr;
   scheduler.remove(self);
   const bool was_last = scheduler.first_thread() == nullptr;
@@ -68,14 +75,28 @@ bool set_up_process() {
   }
   native_recording = std::getenv(native_variable) != nullptr;
   process = page;
-  if (madvise(page, sizeof(Process), MADV_WIPEONFORK) != 0) {
+  if (libc().syscall(SYS_madvise, page, sizeof(Process), MADV_WIPEONFORK) != 0) {
     pthread_atfork(nullptr, nullptr, [] { new (process) Process{}; });
   }
   return true;
 }
 
-/// Takes in the main thread, or one that the C library started on its own.
+/// Null if there can be no log, which the log of the parent process then notes.
+Session* open_session() {
+  void* memory = map_memory(sizeof(Session));
+  auto* session = memory == nullptr ? nullptr : new (memory) Session(native_recording);
+  if (session != nullptr && session->scheduler.log().open(log_folder.data())) {
+    latest_log = &session->scheduler.log().header();
+    return session;
+  }
+  if (latest_log != nullptr) __atomic_add_fetch(&latest_log->lost_children, 1, __ATOMIC_RELAXED);
+  return nullptr;
+}
+
+/// Takes in the main thread, or one that the C library started on its own. It must not start the
+/// watchdog: that allocates, and this first call may come from inside the allocator.
 void adopt_thread(Session& session) {
+  const Nanoseconds cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);
   local = {.session = &session};
   Scheduler& scheduler = session.scheduler;
   scheduler.lock();
@@ -87,9 +108,9 @@ void adopt_thread(Session& session) {
   session.attach(*self);
   scheduler.record(*self, Tag::Adopt, self->handle);
   if (self->clock > 0) scheduler.record(*self, Tag::Sleep, 0, self->clock);
-  scheduler.advance(*self, 0);
+  // What a thread did before its first call is work, except for the loading of the program.
+  scheduler.advance(*self, std::exchange(first_thread_adopted, true) ? cpu : 0);
   scheduler.unlock();
-  if (self->number > 0) session.watchdog.start();
   resume_program(*self);
 }
 
@@ -108,25 +129,24 @@ __attribute__((constructor)) void at_load() { const Call first_call; }
 
 __attribute__((destructor)) void at_exit() {
   if (process == nullptr || process->session == nullptr) return;
-  if (Call call; call) {
-    call.take_turn();
-    call.scheduler().record(call.self(), Tag::Compute);
-  }
+  Call call;
+  call.take_turn();
+  call.session().monitor.note_exit();
 }
 
 }  // namespace
 
 Session* Session::current() {
-  if (process == nullptr && !set_up_process()) return nullptr;
-  if (!process->tried.load(std::memory_order_relaxed) && !process->tried.exchange(true)) {
-    const int saved_errno = errno;
-    if (void* memory = map_memory(sizeof(Session))) {
-      auto* session = new (memory) Session(native_recording);
-      if (session->scheduler.log().open(log_folder.data())) process->session = session;
-    }
-    errno = saved_errno;
+  if (process != nullptr && process->tried.load(std::memory_order_relaxed)) return process->session;
+  // Setting up calls functions that the program may have replaced by ones that call back in.
+  if (std::exchange(local.setting_up, true)) return nullptr;
+  const int saved_errno = errno;
+  if ((process != nullptr || set_up_process()) && !process->tried.exchange(true)) {
+    process->session = open_session();
   }
-  return process->session;
+  errno = saved_errno;
+  local.setting_up = false;
+  return process == nullptr ? nullptr : process->session.load();
 }
 
 void Session::attach(Thread& thread) {
@@ -134,7 +154,10 @@ void Session::attach(Thread& thread) {
   thread.tid = gettid();
   pthread_getcpuclockid(pthread_self(), &thread.cpu_clock);
   pthread_setspecific(end_key, &thread);
+  thread.spin_detector.start();
 }
+
+void Session::exclude_calling_thread() { local = {.session = this}; }
 
 void resume_program(Thread& self) {
   Nanoseconds cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -145,7 +168,11 @@ void resume_program(Thread& self) {
     const Nanoseconds cost = std::min(cpu - before, usual == 0 ? microsecond : 2 * usual);
     local.clock_cost = usual == 0 ? cost : (3 * usual + cost) / 4;
   }
-  self.cpu_mark.store(cpu, std::memory_order_release);
+  const Nanoseconds entered = self.cpu_mark.exchange(cpu);
+  // In a native recording, a call may spin on a lock for long.
+  if (local.call != nullptr && cpu - entered > longest_call && !native_recording) {
+    __atomic_add_fetch(&latest_log->unseen_cpu_ns, cpu - entered, __ATOMIC_RELAXED);
+  }
   self.in_call.store(false, std::memory_order_release);
 }
 
@@ -187,7 +214,7 @@ void Call::skip_turn() {
 
 std::uint64_t Call::record(Tag tag, const void* object, std::uint64_t value) {
   if (self_ == nullptr) {
-    if (session_ != nullptr && local.thread != nullptr) ++scheduler().log().header().unseen_calls;
+    if (session_ != nullptr) ++scheduler().log().header().unseen_calls;
     return 0;
   }
   scheduler().log().introduce(object);

@@ -7,15 +7,19 @@ namespace subutai::recorder {
 
 /// The recording of this process. The child of a fork starts one of its own.
 struct Session {
-  explicit Session(bool native) : scheduler(native), watchdog(scheduler) {}
+  explicit Session(bool native)
+      : scheduler(native), monitor(scheduler), watchdog(scheduler, monitor) {}
 
   /// Null if the process is not being recorded.
   static Session* current();
 
   /// Makes `thread` the calling thread's, until that ends. The caller holds the lock.
   void attach(Thread& thread);
+  /// Keeps the calling thread out of the trace, even if an allocator takes locks in it.
+  void exclude_calling_thread();
 
   Scheduler scheduler;
+  ThreadMonitor monitor;
   Watchdog watchdog;
 };
 

@@ -48,4 +48,16 @@ const Libc& libc() {
   return functions;
 }
 
+pthread_once_t running_once_value() {
+  __attribute__((tls_model("initial-exec"))) static constinit thread_local struct {
+    pthread_once_t* flag;
+    pthread_once_t value;
+  } probe{};
+  pthread_once_t flag = PTHREAD_ONCE_INIT;
+  probe.flag = &flag;
+  libc().pthread_once(&flag, [] { probe.value = *probe.flag; });
+  probe.flag = nullptr;
+  return probe.value;
+}
+
 }  // namespace subutai::recorder

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -26,7 +27,7 @@
   X(pthread_cond_signal) X(pthread_cond_broadcast)                                                \
   X(pthread_barrier_init) X(pthread_barrier_destroy) X(pthread_barrier_wait)                      \
   X(sem_init) X(sem_destroy) X(sem_wait) X(sem_trywait) X(sem_clockwait) X(sem_post)              \
-  X(clock_nanosleep) X(sched_yield) X(syscall)
+  X(clock_nanosleep) X(sched_yield) X(syscall) X(dlopen) X(dlmopen)
 // clang-format on
 
 namespace subutai::recorder {
@@ -78,9 +79,10 @@ inline bool refuses_relock(const pthread_rwlock_t* lock, pid_t thread) {
   return lock->__data.__cur_writer == thread;
 }
 
-inline bool is_running(const pthread_once_t* once) {
-  return (__atomic_load_n(once, __ATOMIC_ACQUIRE) & 1) != 0;
-}
+/// What a once flag holds while a thread of this process runs its routine. The value changes with
+/// each fork, so that a child can run a routine that the fork interrupted.
+pthread_once_t running_once_value();
+
 inline bool is_done(const pthread_once_t* once) {
   return (__atomic_load_n(once, __ATOMIC_ACQUIRE) & 2) != 0;
 }

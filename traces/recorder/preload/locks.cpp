@@ -16,7 +16,9 @@ struct Limit {
   bool only_try = false;
 
   bool is_valid() const { return Timeout::accepts(clock, time); }
-  Timeout timeout() const { return only_try ? Timeout::at_once() : Timeout::at(clock, time); }
+  Timeout timeout() const {
+    return only_try || !is_valid() ? Timeout::at_once() : Timeout::at(clock, time);
+  }
 };
 constexpr Limit just_try{.only_try = true};
 
@@ -39,11 +41,15 @@ int queue_for(Call& call, const Wait& wait, Attempt attempt) {
   }
 }
 
-/// `really` makes the program's own call, and `attempt` tries the lock.
+/// `really` makes the program's own call, and `attempt` tries the lock. Only the C library knows
+/// what an invalid limit does: it may take a free lock all the same.
 template <class Really, class Attempt>
-int acquire(Call& call, Tag tag, const Wait& wait, Really really, Attempt attempt) {
+int acquire(Call& call, Tag tag, const Limit& limit, Wait wait, Really really, Attempt attempt) {
+  wait.timeout = limit.timeout();
+  wait.repeatable = true;
   int result = 0;
-  if (!call || call.scheduler().native()) {
+  if (!call || call.scheduler().native() || !limit.is_valid()) {
+    if (call && !limit.is_valid()) call.take_turn();
     call.unlock();
     result = really();
     if (!call && result != 0) return result;
@@ -76,14 +82,14 @@ int really_lock(pthread_mutex_t* mutex, const Limit& limit) {
 
 int lock_mutex(Call& call, pthread_mutex_t* mutex, const Limit& limit) {
   const auto really = [&] { return really_lock(mutex, limit); };
-  return acquire(call, Tag::Lock, {.object = mutex, .timeout = limit.timeout()}, really, [&] {
+  return acquire(call, Tag::Lock, limit, {.object = mutex}, really, [&] {
     if (!limit.only_try && refuses_relock(mutex, call.self().tid)) return EDEADLK;
     return libc().pthread_mutex_trylock(mutex);
   });
 }
 
 int lock_mutex(pthread_mutex_t* mutex, const Limit& limit) {
-  if (left_to_libc(mutex) || !limit.is_valid()) return really_lock(mutex, limit);
+  if (left_to_libc(mutex)) return really_lock(mutex, limit);
   Call call;
   return lock_mutex(call, mutex, limit);
 }
@@ -93,8 +99,8 @@ int lock_spin(pthread_spinlock_t* lock, const Limit& limit) {
   const auto really = [&] { return limit.only_try ? attempt() : libc().pthread_spin_lock(lock); };
   Call call;
   // Nothing in a spin lock tells whether another process shares it.
-  const Wait wait{.object = const_cast<int*>(lock), .timeout = limit.timeout(), .recheck = true};
-  return acquire(call, Tag::Lock, wait, really, attempt);
+  const Wait wait{.object = const_cast<int*>(lock), .recheck = true};
+  return acquire(call, Tag::Lock, limit, wait, really, attempt);
 }
 
 int lock_for_writing(pthread_rwlock_t* lock, const Limit& limit) {
@@ -103,9 +109,9 @@ int lock_for_writing(pthread_rwlock_t* lock, const Limit& limit) {
     if (limit.time == nullptr) return libc().pthread_rwlock_wrlock(lock);
     return libc().pthread_rwlock_clockwrlock(lock, limit.clock, limit.time);
   };
-  if (left_to_libc(lock) || !limit.is_valid()) return really();
+  if (left_to_libc(lock)) return really();
   Call call;
-  return acquire(call, Tag::WriteLock, {.object = lock, .timeout = limit.timeout()}, really, [&] {
+  return acquire(call, Tag::WriteLock, limit, {.object = lock}, really, [&] {
     if (!limit.only_try && refuses_relock(lock, call.self().tid)) return EDEADLK;
     return libc().pthread_rwlock_trywrlock(lock);
   });
@@ -124,14 +130,14 @@ int lock_for_reading(pthread_rwlock_t* lock, const Limit& limit) {
     if (limit.time == nullptr) return libc().pthread_rwlock_rdlock(lock);
     return libc().pthread_rwlock_clockrdlock(lock, limit.clock, limit.time);
   };
-  if (left_to_libc(lock) || !limit.is_valid()) return really();
+  if (left_to_libc(lock)) return really();
 
   // glibc lets readers pass a waiting writer and a replay does not. A reader queues, then, unless
   // the program cannot go on otherwise; a section that overtakes stays out of the trace.
   constexpr int overtook = -1;
   Call call;
-  const Wait wait{.object = lock, .timeout = limit.timeout(), .reader = true, .recheck = true};
-  int result = acquire(call, Tag::ReadLock, wait, really, [&] {
+  const Wait wait{.object = lock, .reader = true, .recheck = true};
+  int result = acquire(call, Tag::ReadLock, limit, wait, really, [&] {
     Thread& self = call.self();
     if (!limit.only_try && refuses_relock(lock, self.tid)) return EDEADLK;
     if (replace_read_lock(self, lock, lock) || !call.scheduler().writer_is_ahead(self, lock)) {
@@ -241,10 +247,11 @@ SUBUTAI_INTERPOSE int pthread_once(pthread_once_t* once, void (*routine)()) {
   if (is_done(once)) return 0;
   bool recorded = false;
   if (Call call; call) {
+    const pthread_once_t running = running_once_value();
     call.take_turn();
     // If the routine throws, its thread never comes back here to wake the others.
     queue_for(call, {.object = once, .recheck = true},
-              [&] { return is_running(once) ? EBUSY : 0; });
+              [&] { return __atomic_load_n(once, __ATOMIC_ACQUIRE) == running ? EBUSY : 0; });
     call.record(Tag::OnceEnter, once);
     recorded = true;
   }

@@ -2,10 +2,12 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <unwind.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdio>
 #include <cstring>
 
@@ -16,6 +18,28 @@ namespace {
 
 constexpr std::size_t chunk_entries = log_chunk_bytes / sizeof(Entry);
 constexpr int known_object_bits = 20;
+constexpr std::uint64_t largest_log_bytes = std::uint64_t{1} << 38;
+
+std::array<char, PATH_MAX> path_buffer;  // Too large for a thread with a small stack.
+
+/// Makes the file as long as it may ever be, which takes no room, and returns that length.
+std::uint64_t make_sparse(int file) {
+  rlimit limit{};  // Passing it would kill the program.
+  libc().syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, nullptr, &limit);
+  std::uint64_t bytes = std::min<std::uint64_t>(largest_log_bytes, limit.rlim_cur);
+  while (bytes > 0 && libc().syscall(SYS_ftruncate, file, bytes) != 0) bytes /= 2;
+  return bytes;
+}
+
+/// Has the kernel write to each page of a mapped file. On a full disk that fails, where a write
+/// of our own would kill the program.
+bool allocate_pages(void* memory, std::size_t bytes) {
+  for (std::size_t offset = 0; offset < bytes; offset += page_bytes) {
+    void* page = static_cast<char*>(memory) + offset;
+    if (libc().syscall(SYS_clock_gettime, CLOCK_MONOTONIC, page) != 0) return false;
+  }
+  return true;
+}
 
 std::size_t slot_of(const void* object) {
   // Neighbours stay neighbours, so that an array of locks touches few pages of the table.
@@ -50,48 +74,45 @@ struct Backtrace {
 
 bool LogWriter::open(const char* folder) {
   // An exec keeps the process id, so the time tells the images apart.
-  std::snprintf(path_.data(), path_.size(), "%s/%020ld-%d.log", folder, read_clock(CLOCK_MONOTONIC),
-                getpid());
+  std::snprintf(path_buffer.data(), path_buffer.size(), "%s/%020ld-%d.log", folder,
+                read_clock(CLOCK_MONOTONIC), getpid());
+  const int file = open_file(path_buffer.data(), O_RDWR | O_CREAT | O_EXCL);
+  if (file < 0) return false;
+  const std::uint64_t bytes = make_sparse(file);
+  const auto map = [&](std::size_t size) {
+    return as_mapping(
+        libc().syscall(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0L));
+  };
+  header_ = static_cast<LogHeader*>(map(sizeof(LogHeader)));
+  chunk_ = static_cast<Entry*>(map(log_chunk_bytes));
   known_objects_ = static_cast<const void**>(map_memory(sizeof(void*) << known_object_bits));
-  header_ = static_cast<LogHeader*>(map_chunk(0, O_CREAT | O_EXCL));
-  if (header_ == nullptr || known_objects_ == nullptr) return false;
+  const bool usable = bytes >= sizeof(LogHeader) && header_ != nullptr && chunk_ != nullptr &&
+                      known_objects_ != nullptr && allocate_pages(header_, sizeof(LogHeader));
+  if (!usable) libc().syscall(SYS_ftruncate, file, 0L);  // An empty file tells of the failure.
+  close_file(file);
+  if (!usable) return false;
+  *header_ = {};
+  chunks_left_ = std::max<std::uint64_t>(bytes / log_chunk_bytes, 1) - 1;
   std::strncpy(header_->program, program_invocation_short_name, sizeof header_->program - 1);
+  locate(getauxval(AT_ENTRY));  // After a chroot, the program's path can no longer be read.
   return true;
 }
 
-void* LogWriter::map_chunk(std::uint64_t index, int flags) {
-  const auto offset = static_cast<off_t>(index * log_chunk_bytes);
-  const std::size_t bytes = index == 0 ? sizeof(LogHeader) : log_chunk_bytes;
-  // Passing the file size limit, or writing to a hole on a full disk, would kill the program.
-  rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + bytes > limit.rlim_cur) {
-    errno = EFBIG;
-    return nullptr;
-  }
-  const int file = open_file(path_.data(), O_RDWR | flags);
-  if (file < 0) return nullptr;
-  void* chunk = MAP_FAILED;
-  int error = posix_fallocate(file, offset, static_cast<off_t>(bytes));
-  if (error == 0) {
-    chunk = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
-    error = errno;
-  }
-  close_file(file);
-  errno = error;
-  return chunk == MAP_FAILED ? nullptr : chunk;
+int LogWriter::map_next_chunk() {
+  if (chunks_left_ == 0) return EFBIG;
+  --chunks_left_;
+  auto* both = static_cast<Entry*>(as_mapping(
+      libc().syscall(SYS_mremap, chunk_, log_chunk_bytes, 2 * log_chunk_bytes, MREMAP_MAYMOVE)));
+  if (both == nullptr) return errno;
+  unmap_memory(both, log_chunk_bytes);
+  chunk_ = both + chunk_entries;
+  return allocate_pages(chunk_, log_chunk_bytes) ? 0 : ENOSPC;
 }
 
 std::uint64_t LogWriter::append(const Entry& entry) {
   const std::uint64_t position = header_->entries;
+  if (header_->error == 0 && position % chunk_entries == 0) header_->error = map_next_chunk();
   if (header_->error != 0) return position;
-  if (position % chunk_entries == 0) {
-    if (chunk_ != nullptr) munmap(chunk_, log_chunk_bytes);
-    chunk_ = static_cast<Entry*>(map_chunk(1 + position / chunk_entries, 0));
-    if (chunk_ == nullptr) {
-      header_->error = errno;
-      return position;
-    }
-  }
   chunk_[position % chunk_entries] = entry;
   __atomic_store_n(&header_->entries, position + 1, __ATOMIC_RELEASE);
   return position;
@@ -126,12 +147,13 @@ bool LogWriter::locate(std::uintptr_t address) {
           reinterpret_cast<std::uintptr_t>(module.dlfo_map_start),
           reinterpret_cast<std::uintptr_t>(module.dlfo_map_end) - 1});
 
-  static std::array<char, PATH_MAX> prefix;  // Too large for a thread with a small stack.
+  auto& prefix = path_buffer;
   prefix.fill(0);
   const char* name = module.dlfo_link_map->l_name;
   if (name[0] == '\0') {
-    if (readlink("/proc/thread-self/exe", prefix.data(), prefix.size() - 1) < 0) return true;
-  } else if (name[0] != '/' && getcwd(prefix.data(), prefix.size() - 1) != nullptr) {
+    libc().syscall(SYS_readlinkat, AT_FDCWD, "/proc/thread-self/exe", prefix.data(),
+                   prefix.size() - 1);
+  } else if (name[0] != '/' && libc().syscall(SYS_getcwd, prefix.data(), prefix.size() - 1) > 0) {
     prefix[std::strlen(prefix.data())] = '/';
   }
   append_path(prefix.data());

@@ -1,15 +1,15 @@
 #pragma once
 
 #include <array>
-#include <climits>
 #include <cstdint>
 
 #include "traces/recorder/log_format.hpp"
 
 namespace subutai::recorder {
 
-/// Appends to this process's log. It keeps no file open, since programs close what they do not
-/// know. Unless a function says otherwise, the caller holds the scheduler's lock.
+/// Appends to this process's log. It holds the file by a mapping alone, since a program may close
+/// descriptors that it does not know, give up its rights, or change its root. Unless a function
+/// says otherwise, the caller holds the scheduler's lock.
 class LogWriter {
  public:
   bool open(const char* folder);
@@ -29,10 +29,11 @@ class LogWriter {
   void forget(const void* object);
 
  private:
-  void* map_chunk(std::uint64_t index, int flags);
+  /// Moves `chunk_` on through the file. Returns 0 or an errno.
+  int map_next_chunk();
   void append_path(const char* path);
 
-  std::array<char, PATH_MAX> path_{};
+  std::uint64_t chunks_left_ = 0;
   LogHeader* header_ = nullptr;
   Entry* chunk_ = nullptr;
   /// A cache: a collision costs one more backtrace, or merges two lives of one address.

@@ -83,7 +83,7 @@ void Scheduler::advance(Thread& self, Nanoseconds compute) {
 void Scheduler::take_turn(Thread& self, Nanoseconds compute) {
   advance(self, compute);
   make_ready(self, newcomer_tickets + ++tickets_);
-  if (native_ || earliest() == &self) {
+  if (runs_freely() || earliest() == &self) {
     self.has_turn = 1;  // It is awake already.
     grant(self);
   }
@@ -116,7 +116,7 @@ bool Scheduler::has_timed_out(const Thread& thread) const {
 }
 
 void Scheduler::dispatch() {
-  if (native_) {
+  if (runs_freely()) {
     for (Thread* thread = threads_; thread != nullptr; thread = thread->next) offer_turn(*thread);
     return;
   }
@@ -150,7 +150,7 @@ Wake Scheduler::meet(Thread& self, const void* barrier, unsigned threads) {
   self.wait.object = barrier;
   self.barrier_threads = threads;
   make_ready(self, newcomer_tickets + ++tickets_);
-  if (native_) offer_turn(self);
+  if (runs_freely()) offer_turn(self);
   await_turn(self);
   return self.wake;
 }
@@ -180,7 +180,8 @@ Wake Scheduler::park(Thread& self, const Wait& wait) {
   self.has_turn = 0;
 
   Nanoseconds real_end = wait.timeout.real_end;
-  const Nanoseconds recheck = wait.recheck ? Timeout::after(recheck_interval).real_end : never;
+  const bool rechecks = wait.recheck || (wait.repeatable && expects_unseen_calls_);
+  const Nanoseconds recheck = rechecks ? Timeout::after(recheck_interval).real_end : never;
   while (self.state == State::Parked) {
     const int error = doze(self, std::min(real_end, recheck));
     if (self.state != State::Parked) break;
@@ -258,6 +259,13 @@ bool Scheduler::others_are_stuck(const Thread& self) const {
   return true;
 }
 
+void Scheduler::expect_unseen_calls() {
+  if (std::exchange(expects_unseen_calls_, true)) return;
+  for (Thread* thread = threads_; thread != nullptr; thread = thread->next) {
+    if (thread->state == State::Parked && thread->wait.repeatable) wake(*thread, Wake::Recheck);
+  }
+}
+
 void Scheduler::mark_away(Thread& thread) {
   thread.state = State::Away;
   thread.due = never;
@@ -273,13 +281,23 @@ void Scheduler::mark_back(Thread& thread, Nanoseconds used) const {
 
 std::uint64_t Scheduler::record(Thread& thread, Tag tag, std::uint64_t object,
                                 std::uint64_t value) {
-  const auto compute = static_cast<std::uint64_t>(std::exchange(thread.unlogged, 0));
-  const std::uint64_t position = log_.append({tag, thread.number, compute, object, value});
-  if (LogHeader& header = log_.header(); header.error == 0) {
-    header.cpu_ns += compute;
-    header.end_ns = std::max(header.end_ns, static_cast<std::uint64_t>(thread.clock));
-  }
   thread.fruitless_calls = 0;
+  return append(thread, {tag, thread.number, 0, object, value}, 0);
+}
+
+void Scheduler::record_progress(Thread& thread, Tag tag, Nanoseconds used) {
+  append(thread, {tag, thread.number, 0, 0, 0}, used);
+}
+
+std::uint64_t Scheduler::append(Thread& thread, Entry entry, Nanoseconds used) {
+  const Nanoseconds compute = std::max<Nanoseconds>(thread.unlogged + used, 0);
+  thread.unlogged -= compute;
+  entry.compute_ns = static_cast<std::uint64_t>(compute);
+  const std::uint64_t position = log_.append(entry);
+  if (LogHeader& header = log_.header(); header.error == 0) {
+    header.cpu_ns += entry.compute_ns;
+    header.end_ns = std::max(header.end_ns, static_cast<std::uint64_t>(thread.clock + used));
+  }
   return position;
 }
 

@@ -8,7 +8,8 @@
 namespace subutai::recorder {
 
 /// Keeps a virtual clock per thread, and lets a thread pass a call only when no other could still
-/// make an earlier one. In a native recording every thread passes at once.
+/// make an earlier one. In a native recording every thread passes at once. So it does while no
+/// watchdog runs, since nothing would end the wait for a thread that is blocked.
 ///
 /// There is no table of objects: the C library's own objects hold the state, and an object's queue
 /// is the threads parked on its address. Callers hold the lock; functions that wait release it
@@ -18,6 +19,7 @@ class Scheduler {
   explicit Scheduler(bool native) : native_(native) {}
 
   bool native() const { return native_; }
+  void set_watched(bool watched) { watched_ = watched; }
   Nanoseconds now() const { return now_; }
   LogWriter& log() { return log_; }
 
@@ -59,14 +61,22 @@ class Scheduler {
   /// Whether `self` is the only thread that can move.
   bool others_are_stuck(const Thread& self) const;
 
+  /// From now on, locks, conditions and semaphores may be released unseen, so their waiters look
+  /// again at intervals.
+  void expect_unseen_calls();
+
   void mark_away(Thread& thread);
   /// An absent thread runs again, having used this much CPU time since its last call.
   void mark_back(Thread& thread, Nanoseconds used) const;
 
   /// Logs a call of the thread, with the CPU time that led up to it. Returns the position.
   std::uint64_t record(Thread& thread, Tag tag, std::uint64_t object = 0, std::uint64_t value = 0);
+  /// Logs CPU time ahead of the thread's next call. It has used `used` since its last one.
+  void record_progress(Thread& thread, Tag tag, Nanoseconds used);
 
  private:
+  bool runs_freely() const { return native_ || !watched_; }
+  std::uint64_t append(Thread& thread, Entry entry, Nanoseconds used);
   /// Sleeps without the lock. Returns 0 or an errno.
   int doze(Thread& self, Nanoseconds until);
   void dispatch();
@@ -77,6 +87,8 @@ class Scheduler {
   void make_ready(Thread& thread, std::uint64_t ticket);
 
   const bool native_;
+  bool watched_ = false;
+  bool expects_unseen_calls_ = false;
   SignalSafeLock lock_;
   LogWriter log_;
   Nanoseconds now_ = 0;  ///< The time of the latest turn.

@@ -11,6 +11,15 @@ namespace subutai::recorder {
 namespace {
 
 constexpr Nanoseconds probe_interval = 100 * millisecond;
+/// Roomy, since handlers of the program that ask for a signal stack run on it too. Its lowest page
+/// is a guard.
+constexpr std::size_t signal_stack_bytes = std::size_t{256} << 10;
+
+/// The kernel reads the mask before it rejects the request.
+bool is_readable(std::uintptr_t address) {
+  return libc().syscall(SYS_rt_sigprocmask, -1, address, nullptr, sizeof(std::uint64_t)) != 0 &&
+         errno == EINVAL;
+}
 
 bool blocks_sampling(pid_t tid) {
   std::array<char, 4096> status{};
@@ -33,7 +42,7 @@ struct Sample {
 
   /// Unoptimized code keeps its loop counters on the stack. Only this page is surely mapped.
   void add_stack(std::uintptr_t top) {
-    const std::uintptr_t begin = top - 128;
+    const std::uintptr_t begin = is_readable(top - 128) ? top - 128 : top;
     const std::uintptr_t end = std::min(top + 256, (top + 4095) / 4096 * 4096);
     add(reinterpret_cast<const void*>(begin), end - begin);  // NOLINT(performance-no-int-to-ptr)
   }
@@ -85,14 +94,26 @@ bool SpinDetector::signal_is_ours() {
   sigaction(SIGURG, nullptr, &action);
   if (action.sa_handler != SIG_DFL) return action.sa_sigaction == on_signal;
   action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
   return sigaction(SIGURG, &action, nullptr) == 0;
+}
+
+void SpinDetector::start() {
+  stack_t stack{};
+  libc().syscall(SYS_sigaltstack, nullptr, &stack);
+  has_stack_ = (stack.ss_flags & SS_DISABLE) == 0;
+  if (has_stack_) return;
+  stack_ = map_memory(signal_stack_bytes);
+  if (stack_ == nullptr) return;
+  libc().syscall(SYS_mprotect, stack_, page_bytes, PROT_NONE);
+  stack = {.ss_sp = stack_, .ss_flags = 0, .ss_size = signal_stack_bytes};
+  has_stack_ = libc().syscall(SYS_sigaltstack, &stack, nullptr) == 0;
 }
 
 void SpinDetector::probe(pid_t tid, clockid_t cpu_clock, Nanoseconds cpu) {
   if (cpu < next_probe_) return;
   next_probe_ = cpu + probe_interval;
-  if (blocks_sampling(tid) || !signal_is_ours()) return;
+  if (!has_stack_ || blocks_sampling(tid) || !signal_is_ours()) return;
   if (timer_ < 0) {
     sigevent event{};
     event.sigev_notify = SIGEV_THREAD_ID;
@@ -113,6 +134,13 @@ void SpinDetector::set_timer(Nanoseconds interval) const {
 void SpinDetector::stop() {
   if (timer_ >= 0) libc().syscall(SYS_timer_delete, timer_);
   timer_ = -1;
+  if (stack_ == nullptr) return;
+  stack_t stack{};
+  libc().syscall(SYS_sigaltstack, nullptr, &stack);
+  stack.ss_flags = SS_DISABLE;
+  if (stack.ss_sp != stack_ || libc().syscall(SYS_sigaltstack, &stack, nullptr) == 0) {
+    unmap_memory(stack_, signal_stack_bytes);
+  }
 }
 
 void SpinDetector::on_signal(int /*signal*/, siginfo_t* info, void* context) {

@@ -13,14 +13,17 @@ namespace subutai::recorder {
 ///
 /// The samples come from a timer on the thread's CPU clock, which cannot fire while the thread is
 /// blocked and so makes no system call fail with EINTR. The signal is SIGURG, which is ignored by
-/// default; a program that handles or blocks it is not sampled.
+/// default; a program that handles or blocks it is not sampled. The handler runs on a signal stack,
+/// since the thread's own may have no room for it.
 class SpinDetector {
  public:
+  /// Call from the thread. Gives it a signal stack, unless it has one.
+  void start();
   /// Takes a few samples soon, unless it has lately. `cpu` is the thread's CPU clock.
   void probe(pid_t tid, clockid_t cpu_clock, Nanoseconds cpu);
   /// The code address of a spin seen since the last call, or 0.
   std::uintptr_t take_finding() { return finding_.exchange(0); }
-  /// Call before the thread ends.
+  /// Call from the thread, before it ends.
   void stop();
 
  private:
@@ -29,6 +32,8 @@ class SpinDetector {
   void sample(const ucontext_t& context);
   void set_timer(Nanoseconds interval) const;
 
+  void* stack_ = nullptr;  ///< Null unless start() made it.
+  bool has_stack_ = false;
   int timer_ = -1;
   Nanoseconds next_probe_ = 0;
   std::array<std::uint64_t, 5> states_{};

@@ -13,7 +13,8 @@
 #include "traces/recorder/preload/libc.hpp"
 
 // The library runs inside the program's allocator, signal handlers and cancelled threads. So it
-// takes memory from the kernel, and makes its system calls where they are no cancellation points.
+// takes memory from the kernel, and makes its system calls by number. The named functions may be
+// cancellation points, or be replaced by ones that call back in, as tcmalloc replaces mmap.
 
 namespace subutai::recorder {
 
@@ -36,7 +37,7 @@ inline timespec to_timespec(Nanoseconds time) { return {time / second, time % se
 
 inline Nanoseconds read_clock(clockid_t clock) {
   timespec time{};
-  clock_gettime(clock, &time);
+  libc().syscall(SYS_clock_gettime, clock, &time);
   return to_nanoseconds(time);
 }
 
@@ -52,11 +53,23 @@ inline int futex_wait(Futex& word, std::uint32_t value, Nanoseconds until = neve
 
 inline void futex_wake(Futex& word) { libc().syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1); }
 
+/// The smallest size that a page can have.
+inline constexpr std::size_t page_bytes = 4096;
+
+/// The result of a system call that maps memory, or null if it failed.
+inline void* as_mapping(long result) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return result == -1 ? nullptr : reinterpret_cast<void*>(result);
+}
+
 /// Zeroed memory, or null.
 inline void* map_memory(std::size_t bytes) {
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return memory == MAP_FAILED ? nullptr : memory;
+  return as_mapping(libc().syscall(SYS_mmap, nullptr, bytes, PROT_READ | PROT_WRITE,
+                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L));
+}
+
+inline void unmap_memory(void* memory, std::size_t bytes) {
+  libc().syscall(SYS_munmap, memory, bytes);
 }
 
 inline int open_file(const char* path, int flags) {

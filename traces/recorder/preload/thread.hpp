@@ -16,15 +16,17 @@ struct Timeout {
   Nanoseconds real_end = never;  ///< On the monotonic clock.
 
   static Timeout after(Nanoseconds span) { return {span, read_clock(CLOCK_MONOTONIC) + span}; }
-  /// No timeout if `time` is null.
+  /// No timeout if `time` is null. Call it without the scheduler's lock.
   static Timeout at(clockid_t clock, const timespec* time) {
     if (time == nullptr) return {};
-    const Nanoseconds span = to_nanoseconds(*time) - read_clock(clock);
+    timespec now{};
+    clock_gettime(clock, &now);  // By name: the deadline is on the clock that the program sees.
+    const Nanoseconds span = to_nanoseconds(*time) - to_nanoseconds(now);
     return after(span > 0 ? span : 0);
   }
   /// For the calls that only try.
   static Timeout at_once() { return {0, 0}; }
-  /// False if the C library would answer EINVAL.
+  /// False if the C library may answer EINVAL. Some calls do so only if they would have to wait.
   static bool accepts(clockid_t clock, const timespec* time) {
     return time == nullptr ||
            (is_valid(*time) && (clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC));
@@ -39,6 +41,7 @@ struct Wait {
   bool cancellable = false;
   bool interruptible = false;  ///< By a signal handler.
   bool recheck = false;        ///< The wait may end in a way that the recorder cannot see.
+  bool repeatable = false;  ///< The caller copes with Wake::Recheck, even if it did not ask for it.
 };
 
 enum class Wake : std::uint8_t {
@@ -73,9 +76,10 @@ struct Thread {
   pthread_t handle{};
   clockid_t cpu_clock{};
 
-  Nanoseconds clock = 0;     ///< Virtual time.
-  Nanoseconds unlogged = 0;  ///< CPU time that is in `clock` but in no entry yet.
-  Nanoseconds absence = 0;   ///< Virtual time missed while away, and not yet in `clock`.
+  Nanoseconds clock = 0;  ///< Virtual time.
+  /// CPU time that is in `clock` but in no entry yet. Negative if the log is ahead of the clock.
+  Nanoseconds unlogged = 0;
+  Nanoseconds absence = 0;  ///< Virtual time missed while away, and not yet in `clock`.
   Nanoseconds wait_began = 0;
   std::atomic<Nanoseconds> cpu_mark{0};  ///< Its CPU clock when it last entered or left a call.
   std::atomic<bool> in_call{false};
@@ -86,6 +90,7 @@ struct Thread {
   Wake wake = Wake::Released;
   std::uint64_t signal = 0;  ///< The position of the entry that ended a condition wait.
   bool cancel_requested = false;
+  bool pinned = false;           ///< The log says so already.
   unsigned fruitless_calls = 0;  ///< Failed tries and yields since its last other call.
   std::array<const void*, 16> read_locks{};
 

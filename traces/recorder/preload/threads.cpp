@@ -19,6 +19,21 @@ void* run_thread(void* argument) {
   return self.routine(self.argument);
 }
 
+/// Calls into this library need more stack than the C library's, so a small stack gets that much
+/// more. The result shares memory with `attributes`, and must not be destroyed.
+pthread_attr_t with_room_for_recorder(pthread_attr_t attributes) {
+  constexpr std::size_t small_stack_bytes = std::size_t{1} << 20;
+  constexpr std::size_t room_bytes = std::size_t{16} << 10;
+  void* bottom = nullptr;
+  std::size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &bottom, &bytes);
+  const bool programs_memory = reinterpret_cast<std::uintptr_t>(bottom) + bytes != 0;
+  if (!programs_memory && bytes > 0 && bytes < small_stack_bytes) {
+    pthread_attr_setstacksize(&attributes, bytes + room_bytes);
+  }
+  return attributes;
+}
+
 /// Waits in virtual time for the thread's end. Returns 0, ETIMEDOUT or ECANCELED.
 int await_end(Call& call, pthread_t handle, Timeout timeout) {
   call.take_turn();
@@ -58,14 +73,23 @@ int join_thread(pthread_t handle, void** value, clockid_t clock, const timespec*
     result = cancellation_point([&] { return join_once(handle, value, Timeout::at(clock, time)); });
   }
   if (result != join_not_recorded) return result;
-  return time == nullptr ? libc().pthread_join(handle, value)
-                         : libc().pthread_clockjoin_np(handle, value, clock, time);
+  result = time == nullptr ? libc().pthread_join(handle, value)
+                           : libc().pthread_clockjoin_np(handle, value, clock, time);
+  if (result != 0) return result;
+  // The C library may join in spite of an invalid limit.
+  if (Call call; call) {
+    call.take_turn();
+    call.scheduler().record(call.self(), Tag::Join, handle);
+  }
+  return 0;
 }
 
 int sleep_for(clockid_t clock, int flags, const timespec* time, timespec* left) {
   constexpr int not_recorded = -1;
   const bool absolute = (flags & TIMER_ABSTIME) != 0;
-  if (time == nullptr || time->tv_sec < 0 || !Timeout::accepts(clock, time)) {
+  const bool follows_real_time = clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC ||
+                                 clock == CLOCK_BOOTTIME || clock == CLOCK_TAI;
+  if (time == nullptr || time->tv_sec < 0 || !is_valid(*time) || !follows_real_time) {
     return libc().clock_nanosleep(clock, flags, time, left);
   }
   const Timeout whole = absolute ? Timeout::at(clock, time) : Timeout::after(to_nanoseconds(*time));
@@ -142,6 +166,11 @@ SUBUTAI_INTERPOSE int pthread_create(pthread_t* handle, const pthread_attr_t* at
   child->argument = argument;
   call.unlock();  // The C library allocates here, perhaps from an allocator with locks.
   call.session().watchdog.start();
+  pthread_attr_t roomy{};
+  if (attributes != nullptr) {
+    roomy = with_room_for_recorder(*attributes);
+    attributes = &roomy;
+  }
   const int result = libc().pthread_create(handle, attributes, run_thread, child);
   call.take_turn();
   if (result != 0) {

@@ -9,7 +9,8 @@ namespace {
 int wait_for_signal(Call& call, pthread_cond_t* cond, pthread_mutex_t* mutex, Timeout timeout) {
   if (const int error = unlock_mutex(call, mutex); error != 0) return error;
   call.scheduler().log().introduce(cond);
-  const Wake wake = call.park({.object = cond, .timeout = timeout, .cancellable = true});
+  const Wake wake =
+      call.park({.object = cond, .timeout = timeout, .cancellable = true, .repeatable = true});
   if (wake == Wake::Released) {
     call.record(Tag::Woken, mutex, call.self().signal);
   } else {
@@ -35,6 +36,7 @@ int wait_on_condition(pthread_cond_t* cond, pthread_mutex_t* mutex, clockid_t cl
       const timespec pause = to_timespec(millisecond);
       libc().syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &pause, nullptr);
       result = lock_mutex(call, mutex);
+      call.unlock();
       if (result == 0 && Timeout::at(clock, time).span == 0) result = ETIMEDOUT;
     }
   }
@@ -69,9 +71,12 @@ int wait_for_permit(Call& call, sem_t* semaphore, Timeout timeout) {
       call.charge_for_polling();
       return ETIMEDOUT;
     }
-    const Wake wake = call.park(
-        {.object = semaphore, .timeout = timeout, .cancellable = true, .interruptible = true});
-    if (wake == Wake::Released) continue;
+    const Wake wake = call.park({.object = semaphore,
+                                 .timeout = timeout,
+                                 .cancellable = true,
+                                 .interruptible = true,
+                                 .repeatable = true});
+    if (wake == Wake::Released || wake == Wake::Recheck) continue;
     call.record_wait();
     if (wake == Wake::TimedOut) return ETIMEDOUT;
     return wake == Wake::Cancelled ? ECANCELED : EINTR;

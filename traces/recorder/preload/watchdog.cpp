@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
+
+#include "traces/recorder/preload/call.hpp"
 
 namespace subutai::recorder {
 namespace {
@@ -31,22 +34,37 @@ void Watchdog::start() {
   };
   if (libc().pthread_create(&handle_, &attributes, routine, this) != 0) running_ = 0;
   pthread_attr_destroy(&attributes);
+  tell_scheduler();
 }
 
 void Watchdog::stop() {
   if (running_.exchange(0) == 0) return;
+  tell_scheduler();
   futex_wake(running_);
   libc().pthread_join(handle_, nullptr);
 }
 
+void Watchdog::tell_scheduler() {
+  scheduler_.lock();
+  scheduler_.set_watched(running_ == 1);
+  scheduler_.unlock();
+}
+
 void Watchdog::run() {
+  Session::current()->exclude_calling_thread();
   pthread_setname_np(pthread_self(), "subutai-record");
+  // With descriptors of its own, it neither takes a number that the program counts on, nor closes
+  // one that the program has closed and opened again.
+  libc().syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE);
+  Nanoseconds cpu = 0;
   while (running_ == 1) {
     const Nanoseconds interval = quick_looks_left_ > 0 ? quick_look_interval : slow_look_interval;
     if (quick_looks_left_ > 0) --quick_looks_left_;
     futex_wait(running_, 1, Timeout::after(interval).real_end);
     scheduler_.lock();
     look();
+    const Nanoseconds before = std::exchange(cpu, read_clock(CLOCK_THREAD_CPUTIME_ID));
+    monitor_.note_overhead(cpu - before);
     scheduler_.unlock();
   }
 }
@@ -80,7 +98,8 @@ bool Watchdog::someone_waits() const {
 
 void Watchdog::follow_clock(Thread& thread, Nanoseconds real_now) {
   const bool away = thread.state == Thread::State::Away;
-  if (thread.tid == 0 || (thread.state != Thread::State::Running && !away)) return;
+  if (thread.tid == 0) return;
+  if (thread.state != Thread::State::Running && !away) return monitor_.follow(thread, 0);
   // In this order, a thread that leaves a call meanwhile is underrated, which is safe.
   const Nanoseconds cpu = read_clock(thread.cpu_clock);
   const bool in_call = thread.in_call;
@@ -88,6 +107,7 @@ void Watchdog::follow_clock(Thread& thread, Nanoseconds real_now) {
   if (cpu == thread.cpu_seen) return;
   thread.cpu_seen = cpu;
   thread.cpu_seen_at = real_now;
+  monitor_.follow(thread, cpu);
   if (in_call && used < benefit_of_doubt) return;  // Any longer, and it is in a signal handler.
 
   look_for_spin(thread, used);

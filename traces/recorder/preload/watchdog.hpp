@@ -1,6 +1,7 @@
 #pragma once
 
 #include "traces/recorder/preload/scheduler.hpp"
+#include "traces/recorder/preload/thread_monitor.hpp"
 
 namespace subutai::recorder {
 
@@ -10,7 +11,8 @@ namespace subutai::recorder {
 /// sets aside those that are blocked in the kernel.
 class Watchdog {
  public:
-  explicit Watchdog(Scheduler& scheduler) : scheduler_(scheduler) {}
+  Watchdog(Scheduler& scheduler, ThreadMonitor& monitor)
+      : scheduler_(scheduler), monitor_(monitor) {}
 
   /// Call these without the scheduler's lock. A running watchdog would keep the process alive
   /// after the program's last thread.
@@ -18,6 +20,7 @@ class Watchdog {
   void stop();
 
  private:
+  void tell_scheduler();
   void run();
   void look();
   void follow_clock(Thread& thread, Nanoseconds real_now);
@@ -26,6 +29,7 @@ class Watchdog {
   bool someone_waits() const;
 
   Scheduler& scheduler_;
+  ThreadMonitor& monitor_;
   pthread_t handle_{};
   Futex running_{0};
   /// The CPU time that a thread may use before others are let past it. It starts long enough for
