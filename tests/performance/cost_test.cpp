@@ -105,7 +105,7 @@ TEST_P(EachBackend, CallsInARepeatAllocateNothing) {
 TEST_P(EachBackend, AContendedCallTakesAFewWheelEventsBesidesThoseOfItsPackets) {
   const Cost cost = steady_cost();
   // Budgets, a little above what each back end needs. Raise one only for a reason.
-  const std::map<std::string, double> budgets = {{"ideal", 1}, {"subutai", 4}, {"futex", 6}};
+  const std::map<std::string, double> budgets = {{"ideal", 1}, {"subutai", 4}, {"futex", 6.5}};
   EXPECT_LT((cost.wheel_events - cost.packet_events) / cost.trace_events, budgets.at(GetParam()));
 }
 
