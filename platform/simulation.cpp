@@ -9,6 +9,7 @@
 #include "sim/errors.hpp"
 #include "sim/wheel_driver.hpp"
 #include "sw_stack/guest.hpp"
+#include "sw_stack/replay/deadlock.hpp"
 #include "traces/summary.hpp"
 
 namespace subutai::platform {
@@ -63,8 +64,10 @@ Json run_once(const Config& config, std::span<const traces::Trace> traces,
   if (guest.finished())
     return describe({config, guest, hardware->chip.stats(), wheel.now(), wheel.events_fired()});
   if (wheel.next_due() == never || guest.deadlocked(wheel.now())) {
+    std::string report = guest.describe_waiting_threads();
+    for (const traces::Trace& trace : traces) report += guest::doubt_about_deadlock(trace);
     throw ProgramStuck("the simulated program deadlocked at {} ns:{}",
-                       clock.to_ns(guest.stats().last_progress), guest.describe_waiting_threads());
+                       clock.to_ns(guest.stats().last_progress), report);
   }
   throw TimeLimitReached("the simulated program was still running after {} ms ({}){}", limit_ms,
                          config.limit_ms ? "limits.simulated_ms" : "the longest run there can be",

@@ -24,8 +24,12 @@ subutai_library(sw_stack
     replay/deadlock.cpp
     replay/guard.cpp
     replay/neoconditions.cpp
+    replay/permits.cpp
+    replay/pools.cpp
     replay/replayer.cpp
+    replay/sections.cpp
     replay/signals.cpp
+    replay/waits.cpp
     shim/pthreads.cpp
     shim/section_shapes.cpp
   LINKS subutai::models subutai::traces)

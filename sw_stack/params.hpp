@@ -87,6 +87,7 @@ struct ReplayParams {
   double compute_scale = 1;
   double compute_jitter = 0;
   std::uint32_t critical_section_lines = 0;
+  std::uint64_t max_events_in_cycle = ~std::uint64_t{0};
 };
 
 struct GuestParams {

@@ -130,6 +130,7 @@ struct ReplayStats {
 
   std::uint64_t events_done = 0;
   Cycles last_progress = 0;
+  std::uint64_t events_in_cycle = 0;
 
   std::uint64_t published_at_signal = 0;
   std::uint64_t published_at_unlock = 0;
@@ -137,6 +138,9 @@ struct ReplayStats {
   std::uint64_t waits_skipped = 0;
   std::uint64_t signals_passed_on = 0;
   std::uint64_t guard_stalls = 0;
+  std::uint64_t permit_stalls = 0;
+  std::uint64_t places_traded = 0;
+  std::uint64_t added_calls = 0;
 };
 
 }  // namespace subutai::guest

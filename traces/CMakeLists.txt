@@ -1,7 +1,7 @@
 subutai_library(traces
   SOURCES
-    builder.cpp checks.cpp compressed_output.cpp handles.cpp held_locks.cpp line_map.cpp
-    reader.cpp summary.cpp
+    builder.cpp checks.cpp compressed_output.cpp handles.cpp held_locks.cpp idioms.cpp
+    line_map.cpp reader.cpp summary.cpp
     text_input.cpp trace.cpp words.cpp writer.cpp
     fit/learn.cpp fit/synthesize.cpp
     generators/bodytrack.cpp generators/facesim.cpp generators/ferret.cpp

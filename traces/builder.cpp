@@ -145,6 +145,15 @@ void TraceBuilder::add_handle(Handle handle) {
   trace_.handles.push_back(handle);
 }
 
+// Warnings go to the terminal and into every result, so they are kept printable, short and few.
+void TraceBuilder::add_warning(std::string warning) {
+  if (trace_.warnings.size() > limits::warnings) return;
+  if (trace_.warnings.size() == limits::warnings) warning = "its header has still more warnings";
+  warning.resize(std::min(warning.size(), limits::warning_bytes));
+  std::ranges::replace_if(warning, [](unsigned char letter) { return letter < ' '; }, ' ');
+  trace_.warnings.push_back(std::move(warning));
+}
+
 void TraceBuilder::check_objects() {
   for (std::size_t each = 0; each < mentions_.size(); ++each) {
     const Object& object = trace_.objects[each];

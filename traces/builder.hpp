@@ -32,6 +32,9 @@ class TraceBuilder {
   void add(Event event);
   void add_wait(ObjectIndex condition, const Wait& wait);
   void add_handle(Handle handle);
+  void mark_as_recorded() { trace_.recorded = true; }
+  /// The warning will be shown with every result of the trace.
+  void add_warning(std::string warning);
 
   /// Gives each thread its program and runs the checks.
   Trace finish() &&;

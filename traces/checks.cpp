@@ -154,26 +154,13 @@ class Signals {
   std::map<std::pair<std::uint32_t, ObjectIndex>, std::uint64_t> sent_;  // By program, condition.
 };
 
-struct Acquisition {
-  ObjectIndex mutex = 0;
-  std::uint64_t rank = unranked;
-  friend auto operator<=>(const Acquisition&, const Acquisition&) = default;
-};
-
-Acquisition acquisition_of(Event event, const Trace& trace) {
-  if (event.op() == Op::Lock) return {event.operand(), event.value()};
-  if (event.op() != Op::CondWait) return {};
-  const Wait& wait = trace.waits[event.value()];
-  return {wait.mutex, wait.rank};
-}
-
-/// No two acquisitions of a mutex may share a rank. A recording's ranks count up from 0, so they
-/// take one bit each; only ranks beyond a mutex's number of acquisitions go into a set.
+/// No two acquisitions of an object may share a rank. A recording's ranks count up from 0, so they
+/// take one bit each; only ranks beyond an object's number of acquisitions go into a set.
 class Ranks {
  public:
   explicit Ranks(const Trace& trace) : starts_(trace.objects.size() + 1) {}
 
-  void count(Acquisition taken) { ++starts_[taken.mutex + 1]; }
+  void count(Acquisition taken) { ++starts_[taken.object + 1]; }
 
   void close_count() {
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
@@ -181,21 +168,24 @@ class Ranks {
   }
 
   void check(Acquisition taken, const Site& site, std::uint64_t times, const Sharers& sharers) {
-    const auto name = [&] { return quote(site.trace.objects[taken.mutex].name); };
+    const auto name = [&] {
+      const Object& object = site.trace.objects[taken.object];
+      return fmt::format("{} {}", kind_name(object.kind), quote(object.name));
+    };
     if (times > 1 || sharers.size > 1) {
-      site.refuse("rank {} of mutex {} is used more than once, through its {}; drop the rank",
-                  taken.rank, name(), times > 1 ? "'repeat'" : "range of threads");
+      site.refuse("rank {} of {} is used more than once, through its {}; drop the rank", taken.rank,
+                  name(), times > 1 ? "'repeat'" : "range of threads");
     }
     if (!claim(taken)) {
-      site.refuse("rank {} of mutex {} is also used on line {}; give each acquisition its own",
+      site.refuse("rank {} of {} is also used on line {}; give each acquisition its own",
                   taken.rank, name(), first_line(taken, site.trace));
     }
   }
 
  private:
   bool claim(Acquisition taken) {
-    const std::uint64_t bit = starts_[taken.mutex] + taken.rank;
-    if (bit >= starts_[taken.mutex + 1]) return sparse_.insert(taken).second;
+    const std::uint64_t bit = starts_[taken.object] + taken.rank;
+    if (bit >= starts_[taken.object + 1]) return sparse_.insert(taken).second;
     if (dense_[bit]) return false;
     dense_[bit] = true;
     return true;
@@ -204,7 +194,7 @@ class Ranks {
   static std::uint64_t first_line(Acquisition taken, const Trace& trace) {
     std::uint64_t line = 0;
     for_each_site(trace, [&](Event event, const Site& site, std::uint64_t, const Sharers&) {
-      if (line == 0 && acquisition_of(event, trace) == taken) line = site.line();
+      if (line == 0 && trace.acquisition_of(event) == taken) line = site.line();
     });
     return line;
   }
@@ -223,25 +213,24 @@ void check_trace(Trace& trace) {
   Family family(trace);
   Signals signals;
   Ranks ranks(trace);
-  for_each_site(trace,
-                [&](Event event, const Site& site, std::uint64_t times, const Sharers& sharers) {
-                  const Op op = event.op();
-                  totals.count(event, site, times, sharers);
-                  if (op == Op::Create || op == Op::Join) family.note(event, site, times, sharers);
-                  if (op == Op::CondSignal || op == Op::CondBroadcast)
-                    signals.count(event, times, sharers);
-                  if (const auto taken = acquisition_of(event, trace); taken.rank != unranked)
-                    ranks.count(taken);
-                });
+  for_each_site(
+      trace, [&](Event event, const Site& site, std::uint64_t times, const Sharers& sharers) {
+        const Op op = event.op();
+        totals.count(event, site, times, sharers);
+        if (op == Op::Create || op == Op::Join) family.note(event, site, times, sharers);
+        if (op == Op::CondSignal || op == Op::CondBroadcast) signals.count(event, times, sharers);
+        if (const auto taken = trace.acquisition_of(event); taken && taken->rank != unranked)
+          ranks.count(*taken);
+      });
   family.check_ancestry();
   ranks.close_count();
-  for_each_site(trace,
-                [&](Event event, const Site& site, std::uint64_t times, const Sharers& sharers) {
-                  if (event.op() == Op::CondWait) signals.check(event, site);
-                  if (const auto taken = acquisition_of(event, trace); taken.rank != unranked) {
-                    ranks.check(taken, site, times, sharers);
-                  }
-                });
+  for_each_site(
+      trace, [&](Event event, const Site& site, std::uint64_t times, const Sharers& sharers) {
+        if (event.op() == Op::CondWait) signals.check(event, site);
+        if (const auto taken = trace.acquisition_of(event); taken && taken->rank != unranked) {
+          ranks.check(*taken, site, times, sharers);
+        }
+      });
 }
 
 }  // namespace subutai::traces

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/algorithm/string/trim.hpp>
 #include <functional>
 #include <span>
 #include <utility>
@@ -45,7 +46,10 @@ class Parser {
   void parse_line(std::string_view line) {
     words_ = Words(line);
     const std::string_view word = words_.next();
-    if (word.empty()) return;
+    if (word.empty()) {
+      if (!has_threads_) parse_comment(line);
+      return;
+    }
     if (!has_header_) {
       parse_header(word);
     } else if (const auto op = find_op(word)) {
@@ -55,6 +59,7 @@ class Parser {
       form_ = {thread_keyword, "THREAD[-LAST]"};
       const auto [first, last] = thread_range();
       builder_.start_section(first, last);
+      has_threads_ = true;
     } else {
       refuse_keyword(word);
     }
@@ -66,6 +71,13 @@ class Parser {
   }
 
  private:
+  void parse_comment(std::string_view line) {
+    const std::string comment = boost::trim_copy(std::string(line));
+    if (comment.starts_with(recording_comment)) builder_.mark_as_recorded();
+    if (comment.starts_with(warning_comment))
+      builder_.add_warning(comment.substr(warning_comment.size()));
+  }
+
   void parse_header(std::string_view word) {
     if (!is_keyword(word, header_keyword)) {
       builder_.refuse("found {}; a trace starts with the line 'subutai-trace 1'", quote(word));
@@ -103,10 +115,8 @@ class Parser {
         const auto [first, last] = thread_range();
         return add(op, first, last);
       }
-      case Lock: {
-        const ObjectIndex mutex = object(Mutex);
-        return add(op, mutex, optional_rank());
-      }
+      case Lock:
+        return add_ranked(op, object(Mutex));
       case Unlock:
         return add(op, object(Mutex), 0);
       case BarrierInit: {
@@ -122,6 +132,7 @@ class Parser {
         return add(op, object(Condition), 0);
       case ReadLock:
       case WriteLock:
+        return add_ranked(op, object(RwLock));
       case RwUnlock:
         return add(op, object(RwLock), 0);
       case SemInit: {
@@ -129,6 +140,7 @@ class Parser {
         return add(op, semaphore, number("the number of permits", 0, limits::permits));
       }
       case SemWait:
+        return add_ranked(op, object(Semaphore));
       case SemPost:
         return add(op, object(Semaphore), 0);
       case Add: {
@@ -198,6 +210,10 @@ class Parser {
 
   void add(Op op, std::uint32_t operand, std::uint64_t value) {
     builder_.add(Event(op, operand, value));
+  }
+
+  void add_ranked(Op op, ObjectIndex taken) {
+    builder_.add(Event::ranked(op, taken, optional_rank()));
   }
 
   std::string_view argument(std::string_view what) {
@@ -276,6 +292,7 @@ class Parser {
   Words words_;
   Syntax form_;
   bool has_header_ = false;
+  bool has_threads_ = false;
 };
 
 constexpr std::size_t piece_bytes = 1 << 16;

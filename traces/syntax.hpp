@@ -9,6 +9,9 @@ namespace subutai::traces {
 
 inline constexpr std::string_view header_keyword = "subutai-trace";
 inline constexpr std::string_view thread_keyword = "thread";
+// Before the first thread, these two comments mean something to the reader.
+inline constexpr std::string_view recording_comment = "# Recorded ";
+inline constexpr std::string_view warning_comment = "# Warning: ";
 inline constexpr std::uint32_t default_access_bytes = 8;
 
 struct Syntax {
@@ -33,11 +36,11 @@ inline constexpr std::array<Syntax, op_count> syntax{{
     {"cond_wait", "CONDITION MUTEX (until VARIABLE >= N | after THREAD:SIGNAL [rank K])"},
     {"cond_signal", "CONDITION"},
     {"cond_broadcast", "CONDITION"},
-    {"read_lock", "RWLOCK"},
-    {"write_lock", "RWLOCK"},
+    {"read_lock", "RWLOCK [rank K]"},
+    {"write_lock", "RWLOCK [rank K]"},
     {"rw_unlock", "RWLOCK"},
     {"sem_init", "SEMAPHORE PERMITS"},
-    {"sem_wait", "SEMAPHORE"},
+    {"sem_wait", "SEMAPHORE [rank K]"},
     {"sem_post", "SEMAPHORE"},
     {"add", "VARIABLE AMOUNT"},
     {"destroy", "NAME"},

@@ -12,6 +12,12 @@ namespace subutai::traces {
 
 std::uint64_t Program::line_of(std::size_t event) const { return lines.line_of(event); }
 
+std::optional<Acquisition> Trace::acquisition_of(Event event) const {
+  if (may_have_rank(event.op())) return Acquisition{event.operand(), event.rank()};
+  if (event.op() != Op::CondWait) return std::nullopt;
+  return Acquisition{waits[event.value()].mutex, waits[event.value()].rank};
+}
+
 std::optional<std::size_t> Trace::find_thread(ThreadNumber number) const {
   if (number < threads.size() && threads[number].number == number) return number;
   const auto found = std::ranges::lower_bound(threads, number, {}, &Thread::number);

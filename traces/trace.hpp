@@ -33,11 +33,11 @@ enum class Op : std::uint8_t {  // operand        value
   CondWait,                     // condition      index into Trace::waits
   CondSignal,                   // condition
   CondBroadcast,                // condition
-  ReadLock,                     // rwlock
-  WriteLock,                    // rwlock
+  ReadLock,                     // rwlock         rank + 1, or 0 for none
+  WriteLock,                    // rwlock         the same
   RwUnlock,                     // rwlock
   SemInit,                      // semaphore      permits
-  SemWait,                      // semaphore
+  SemWait,                      // semaphore      the same
   SemPost,                      // semaphore
   Add,                          // variable       amount, in two's complement
   Destroy,                      // object
@@ -64,9 +64,16 @@ class Event {
         low_(static_cast<std::uint32_t>(value)),
         high_(static_cast<std::uint32_t>(value >> 32)) {}
 
+  /// A Lock, ReadLock, WriteLock or SemWait. `rank` may be `unranked`.
+  static constexpr Event ranked(Op op, ObjectIndex object, std::uint64_t rank) {
+    return Event(op, object, op == Op::Lock ? rank : rank + 1);
+  }
+
   constexpr Op op() const { return static_cast<Op>(head_ & 0xff); }
   constexpr std::uint32_t operand() const { return head_ >> 8; }
   constexpr std::uint64_t value() const { return std::uint64_t{high_} << 32 | low_; }
+  /// Of an event that ranked() can make.
+  constexpr std::uint64_t rank() const { return op() == Op::Lock ? value() : value() - 1; }
 
   friend bool operator==(Event, Event) = default;
 
@@ -106,6 +113,13 @@ struct Wait {
   std::int64_t threshold = 0;
 };
 
+struct Acquisition {
+  ObjectIndex object = 0;
+  std::uint64_t rank = unranked;
+
+  friend auto operator<=>(const Acquisition&, const Acquisition&) = default;
+};
+
 /// A standing request for a location, under the model of ordered read-write locks.
 struct Handle {
   ObjectIndex handle = 0;
@@ -140,11 +154,17 @@ struct Trace {
   std::vector<Wait> waits;
   std::vector<Handle> handles;
   std::vector<Rotation> rotations;
+  /// From the comments before the first thread: "# Recorded ..." and each "# Warning: ...".
+  bool recorded = false;
+  std::vector<std::string> warnings;
 
   const Handle& handle(ObjectIndex object) const { return handles[objects[object].count]; }
   const Rotation& rotation(ObjectIndex location) const {
     return rotations[objects[location].count];
   }
+
+  /// The lock or permit that the event takes, if any. A wait takes its mutex again.
+  std::optional<Acquisition> acquisition_of(Event event) const;
 
   /// The position in `threads` of the thread with this number.
   std::optional<std::size_t> find_thread(ThreadNumber number) const;
@@ -161,6 +181,16 @@ std::string_view kind_name(ObjectKind kind);
 /// Whether the event's operand is an index into Trace::objects.
 constexpr bool names_object(Op op) {
   return (op >= Op::Lock && op <= Op::Destroy) || op >= Op::Mark;
+}
+constexpr bool acquires(Op op) {
+  return op == Op::Lock || op == Op::ReadLock || op == Op::WriteLock;
+}
+constexpr bool releases(Op op) { return op == Op::Unlock || op == Op::RwUnlock; }
+constexpr bool may_have_rank(Op op) { return acquires(op) || op == Op::SemWait; }
+/// Whether the event can make its thread wait for another.
+constexpr bool can_block(Op op) {
+  return may_have_rank(op) || op == Op::CondWait || op == Op::BarrierWait || op == Op::Join ||
+         op == Op::Acquire;
 }
 /// Repeat and End only give a program its shape; a thread executes all others.
 constexpr bool is_executed(Op op) { return op != Op::Repeat && op != Op::End; }

@@ -44,7 +44,10 @@ void write_arguments(Event event, const Trace& trace, CompressedOutput& out) {
     case Op::Join:
       return write_range(event.operand(), event.value(), out);
     case Op::Lock:
-      return write_rank(event.value(), out);
+    case Op::ReadLock:
+    case Op::WriteLock:
+    case Op::SemWait:
+      return write_rank(event.rank(), out);
     case Op::CondWait:
       return write_wait(trace.waits[event.value()], trace, out);
     case Op::Migrate:
@@ -93,6 +96,7 @@ void write_header(CompressedOutput& out, const std::vector<std::string>& comment
 void write_trace(const Trace& trace, CompressedOutput& out,
                  const std::vector<std::string>& comments) {
   write_header(out, comments);
+  for (const std::string& warning : trace.warnings) out.print("{}{}\n", warning_comment, warning);
   const auto apart = [](const Thread& left, const Thread& right) {
     return left.program != right.program || left.number + 1 != right.number;
   };

@@ -82,8 +82,9 @@ Json try_within(Config config, std::span<const traces::Trace> traces, std::uint6
   config.limit_ms = static_cast<double>(limit_ns + 1000) / 1e6;
   config.report = {};
   try {
-    return {{"total_ns", simulate(config, traces, {.max_objects = 0})["total_ns"]},
-            {"error", nullptr}};
+    const Json results = simulate(config, traces, {.max_objects = 0});
+    return {
+        {"total_ns", results["total_ns"]}, {"error", nullptr}, {"warnings", results["warnings"]}};
   } catch (const TimeLimitReached&) {
     return {{"total_ns", nullptr}, {"error", nullptr}};
   } catch (const Error& error) {
@@ -110,6 +111,7 @@ void try_all(const std::vector<Candidate>& candidates, std::span<const traces::T
     advice.best_name = candidates[trial].name;
     advice.best_ns = total_ns;
     advice.best = candidates[trial].config;
+    advice.warnings = outcomes[trial]["warnings"];
   }
 }
 
@@ -140,8 +142,12 @@ Advice search_for_best(const Config& base, std::span<const traces::Trace> traces
           {{"futex", [&](const auto& /*progress*/) { return simulate(futex, traces); }}})
           .front();
   const std::uint64_t futex_ns = profile["total_ns"];
-  Advice advice{Json::array(), Json::array(), futex_ns, "futex", futex_ns, futex};
-  advice.trials.push_back({{"name", "futex"}, {"total_ns", futex_ns}, {"error", nullptr}});
+  Advice advice{Json::array(), Json::array(), futex_ns,           "futex",
+                futex_ns,      futex,         profile["warnings"]};
+  advice.trials.push_back({{"name", "futex"},
+                           {"total_ns", futex_ns},
+                           {"error", nullptr},
+                           {"warnings", advice.warnings}});
   try_all(whole_chip_candidates(base), traces, advice);
 
   const std::vector<Json> objects = profile_objects(profile);

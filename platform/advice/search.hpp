@@ -15,6 +15,7 @@ struct Advice {
   std::string best_name;
   std::uint64_t best_ns = 0;
   Config best;
+  Json warnings;  ///< Of the best run.
 };
 
 /// Profiles the traces, tries each promising back end for all objects, and then tries others for

@@ -93,7 +93,8 @@ int advise(const Arguments& arguments) {
                   {"best", best},
                   {"thresholds", thresholds},
                   {"locks", advice.locks},
-                  {"trials", advice.trials}},
+                  {"trials", advice.trials},
+                  {"warnings", advice.warnings}},
                  describe_thresholds(thresholds) + describe_locks(advice.locks, thresholds) +
                      describe_trials(advice) +
                      (output ? ""

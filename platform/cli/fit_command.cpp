@@ -42,6 +42,7 @@ int fit_trace(const Arguments& arguments) {
   const std::string& path = arguments.operands.front();
   const traces::Trace recording = traces::read_trace(path);
   const traces::PhaseModel model(recording);
+  for (const std::string& warning : recording.warnings) std::cerr << "warning: " << warning << '\n';
   if (arguments.options.empty()) {
     std::cout << describe_model(model);
     return 0;

@@ -3,6 +3,7 @@
 #include "platform/cli/common.hpp"
 #include "platform/results/text_table.hpp"
 #include "sim/types.hpp"
+#include "traces/idioms.hpp"
 #include "traces/reader.hpp"
 #include "traces/summary.hpp"
 
@@ -33,6 +34,7 @@ int inspect_trace(const Arguments& arguments) {
     json["objects"][std::string(kind_name(static_cast<traces::ObjectKind>(kind)))] =
         summary.objects[kind];
   }
+  json["warnings"] = traces::warnings_about(trace);
   report.deliver(
       json, fmt::format(
                 "{} is valid: {} thread(s), {} cycles of compute\n\n{}{}Content hash {}\n",

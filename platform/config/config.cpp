@@ -78,6 +78,7 @@ void Config::resolve() {
   for (const auto& [name, core] : guest.locks.servers)
     check_tile("rcl.servers." + name, core, mesh);
 
+  guest.replay.max_events_in_cycle = limit_ms ? limit_events_per_cycle : ~std::uint64_t{0};
   guest.balancing.cache_lines = memory.l1d.lines();
   check_cache("cache.l1d", memory.l1d);
   check_cache("cache.l1i", memory.l1i);

@@ -41,6 +41,7 @@ struct Config {
   models::MemoryParams memory;
   guest::GuestParams guest;
   std::optional<double> limit_ms;
+  std::uint64_t limit_events_per_cycle = 20'000'000;
   std::vector<TileId> slow_tiles;
   std::uint32_t slow_spm_cycles = 4;
   ReportParams report;

@@ -221,6 +221,7 @@ void add_run(SettingTable& table, Config& config) {
   table.add("core.compute_jitter", replay.compute_jitter, ValueType::number(0, 1), "Uniform noise on each `compute`, as a fraction either way. Every back end sees the same.");
   table.add("replay.critical_section_lines", replay.critical_section_lines, whole(0, 1024), "Shared lines that each critical section reads and writes, for traces without accesses.");
   table.add("limits.simulated_ms", config.limit_ms, ValueType::number(0, 1'000'000'000), "A run that lasts longer ends with status 3. Null: the largest value.");
+  table.add("limits.events_per_cycle", config.limit_events_per_cycle, whole(1, std::uint64_t{1} << 53), "While `limits.simulated_ms` is set, a run also ends with status 3 once this many events have taken no time.");
   table.add("seed", config.guest.seed, whole(0, std::uint64_t{1} << 53), "For the jitter and for synthetic traffic.");
 }
 // clang-format on

@@ -177,8 +177,14 @@ Json make_comparison(Json runs) {
           fmt::format("{} ran other traces than {}, so its speedup compares different work", name,
                       runs.begin().key()));
     }
-    for (const Json& warning : results.at("warnings"))
-      warnings.push_back(fmt::format("{}: {}", name, warning.get<std::string>()));
+    // A warning that every run has, such as a trace's own, stands once and names no run.
+    for (const Json& warning : results.at("warnings")) {
+      const bool common = runs.size() > 1 && std::ranges::all_of(runs, [&](const Json& other) {
+                            return std::ranges::count(other.at("warnings"), warning) > 0;
+                          });
+      if (!common) warnings.push_back(fmt::format("{}: {}", name, warning.get<std::string>()));
+      if (common && &results == &baseline) warnings.push_back(warning.get<std::string>());
+    }
   }
   comparison["differing_settings"] = differing_settings(runs);
   comparison["warnings"] = warnings;

@@ -28,6 +28,7 @@ Json describe_latencies(const Histogram& cycles, Clock clock) {
 Json make_results(const FinishedRun& run, std::size_t max_objects) {
   const Clock clock = run.config.guest.clock;
   Json warnings = Json::array();
+  warn_about_replay(run, warnings);
   Json results = Json::object();
   // An ordered object copies all that it holds when it grows, and there may be a million threads.
   results.get_ref<Json::object_t&>().reserve(32);

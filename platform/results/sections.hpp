@@ -16,6 +16,8 @@ Json describe_applications(const FinishedRun& run);
 Json describe_operations(const guest::ReplayStats& stats, Clock clock);
 Json describe_objects(const FinishedRun& run, std::size_t max_objects);
 Json describe_replay(const guest::ReplayStats& stats);
+/// Adds what the traces warn of, and a line if the replay's own rules shaped the run.
+void warn_about_replay(const FinishedRun& run, Json& warnings);
 /// Adds a line to `warnings` for each cause that put a large share of the calls in software.
 Json describe_fallbacks(const FinishedRun& run, Json& warnings);
 

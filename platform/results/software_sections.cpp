@@ -3,6 +3,7 @@
 #include "platform/results/sections.hpp"
 #include "platform/results/summary.hpp"
 #include "sw_stack/driver/placement.hpp"
+#include "traces/idioms.hpp"
 #include "traces/summary.hpp"
 
 namespace subutai::platform {
@@ -16,6 +17,8 @@ constexpr std::array<std::string_view, 5> fallback_keys = {
 
 /// The share of calls in software from which the figures say more about the futex than the unit.
 constexpr double large_fallback_share = 0.05;
+/// The share of calls from which the replay's own doing shows in the figures.
+constexpr double large_added_share = 0.03;
 
 Json describe_thread(traces::ThreadNumber number, const guest::Thread& thread, Clock clock) {
   const guest::ThreadStats& stats = thread.stats();
@@ -30,10 +33,11 @@ Json describe_thread(traces::ThreadNumber number, const guest::Thread& thread, C
     json[time_accounts[account].key] = clock.to_ns(so_far) - clock.to_ns(before);
   }
   ensure(so_far == stats.end, "a thread's accounts do not add up to its life");
-  json["sync_mesh_ns"] = clock.to_ns(stats.sync_mesh_cycles);
-  json["sync_unit_ns"] = clock.to_ns(stats.sync_unit_cycles);
-  json["sync_on_core_ns"] =
-      clock.to_ns(stats.accounts[index(guest::Account::Sync)] - stats.sync_asleep_cycles);
+  // A waiter that trades places inherits the shares of a request that may be older than its wait.
+  const Cycles sync = stats.accounts[index(guest::Account::Sync)];
+  json["sync_mesh_ns"] = clock.to_ns(std::min(stats.sync_mesh_cycles, sync));
+  json["sync_unit_ns"] = clock.to_ns(std::min(stats.sync_unit_cycles, sync));
+  json["sync_on_core_ns"] = clock.to_ns(sync - stats.sync_asleep_cycles);
   return json;
 }
 
@@ -145,7 +149,35 @@ Json describe_replay(const guest::ReplayStats& stats) {
           {"published_under_added_lock", stats.published_under_added_lock},
           {"waits_skipped", stats.waits_skipped},
           {"signals_passed_on", stats.signals_passed_on},
-          {"guard_stalls", stats.guard_stalls}};
+          {"guard_stalls", stats.guard_stalls},
+          {"permit_stalls", stats.permit_stalls},
+          {"places_traded", stats.places_traded},
+          {"added_calls", stats.added_calls}};
+}
+
+void warn_about_replay(const FinishedRun& run, Json& warnings) {
+  for (const guest::Application& application : run.guest.applications()) {
+    for (const std::string& warning : traces::warnings_about(application.trace))
+      warnings.push_back(
+          fmt::format("{}: {}", application_name(application.trace.source), warning));
+  }
+  const guest::ReplayStats& stats = run.guest.stats();
+  std::uint64_t calls = 0;
+  for (std::size_t op = 0; op < traces::op_count; ++op) {
+    if (is_call(keyword(static_cast<traces::Op>(op)))) calls += stats.operations[op].count();
+  }
+  if (share(stats.added_calls, calls) >= large_added_share) {
+    warnings.push_back(fmt::format(
+        "the replay added {:.1f}% to the program's calls to keep the recorded order, so the time "
+        "of synchronization comes out too long",
+        100 * share(stats.added_calls, calls)));
+  }
+  if (share(stats.permit_stalls, calls) >= large_added_share) {
+    warnings.push_back(fmt::format(
+        "{:.1f}% of the calls were held back to keep the recorded order of a semaphore's permits, "
+        "where the program might have taken them in another",
+        100 * share(stats.permit_stalls, calls)));
+  }
 }
 
 Json describe_fallbacks(const FinishedRun& run, Json& warnings) {

@@ -150,9 +150,11 @@ std::string hardware_lines(const Json& results) {
                       format_count(caches["l1d"]["invalidations"]),
                       format_count(caches["l2"]["misses"]));
   text += fmt::format(
-      "Replay      {} events; {} waits skipped, {} signals passed on, {} guard stalls\n",
+      "Replay      {} events; {} waits skipped, {} places traded, {} calls added, {} stalls\n",
       format_count(replay["events"]), format_count(replay["waits_skipped"]),
-      format_count(replay["signals_passed_on"]), format_count(replay["guard_stalls"]));
+      format_count(replay["places_traded"]), format_count(replay["added_calls"]),
+      format_count(replay["guard_stalls"].get<std::uint64_t>() +
+                   replay["permit_stalls"].get<std::uint64_t>()));
   text += summarize_extensions(results);
   return text + fmt::format("Host        {:.2f} s of CPU time, {:.0f} MB\n",
                             results["host"]["cpu_seconds"].get<double>(),

@@ -45,7 +45,8 @@ class DisseminationBarrier final : public Spun<Barrier> {
 
   void wait(Thread& self) override {
     library_.enter(self);
-    Seat& seat = seats_[self.id()];
+    // In a delegated section, the seat is still that of the thread whose call this is.
+    Seat& seat = seats_[self.principal->id()];
     if (++seat.round == 1) seat.place = self.fetch_and_add(seats_taken_, 1);
     for (std::uint32_t step = 0; step < steps_; ++step) {
       self.store(flag((seat.place + (Word{1} << step)) % count_, step), seat.round);

@@ -174,7 +174,7 @@ void Kernel::leave_core(Thread::State state, bool keep_turn) {
 
 Fiber& Kernel::pick_next() {
   if (running_ != nullptr && os_.observer() != nullptr) {
-    os_.observer()->core_ran(core_.tile(), running_->id(), running_since_, core_.now());
+    os_.observer()->core_ran(core_.tile(), running_->identity(), running_since_, core_.now());
   }
   if (running_ != nullptr) running_->last_burst_ = core_.now() - running_since_;
   running_since_ = core_.now();

@@ -30,9 +30,16 @@ Thread& Os::add_thread(std::uint32_t application, std::optional<TileId> pinned_t
   processes_.resize(std::max<std::size_t>(processes_.size(), application + 1));
   processes_[application].live.resize(live_.size());
   ++processes_[application].unfinished;
-  relations_.emplace_back().pinned_to = pinned_to;
-  return threads_.emplace_back(static_cast<ThreadId>(threads_.size()), application,
-                               std::move(body));
+  Relations& relations = relations_.emplace_back();
+  relations.pinned_to = pinned_to;
+  relations.bearer =
+      &threads_.emplace_back(static_cast<ThreadId>(threads_.size()), application, std::move(body));
+  return *relations.bearer;
+}
+
+void Os::exchange_identities(Thread& one, Thread& other) {
+  std::swap(relations_[index(one.identity())].bearer, relations_[index(other.identity())].bearer);
+  one.exchange_identity(other);
 }
 
 void Os::place(Thread& thread) {
@@ -82,13 +89,14 @@ void Os::create(Thread& self, Thread& child) {
   notify(self.kernel(), Notice::Start, child);
 }
 
-void Os::join(Thread& self, Thread& other) {
+void Os::join(Thread& self, ThreadId identity) {
   self.execute(costs_.system_call_cycles);
+  Thread& other = thread_known_as(identity);
   if (other.placed()) {
     notify(self.kernel(), Notice::Join, other, self.id());
   } else {
     // A replay can get here before a third thread has created it: there is no core to ask yet.
-    relations_[index(other.id())].joiners.push_back(self);
+    relations_[index(identity)].joiners.push_back(self);
   }
   self.kernel().block();
 }
@@ -114,21 +122,24 @@ void Os::retire(Thread& self) {
   --process.live[core];
   --live_[core];
   if (--process.unfinished == 0) when_application_ends_(self.application());
-  Thread::WaitQueue& joiners = relations_[index(self.id())].joiners;
+  Thread::WaitQueue& joiners = relations_[index(self.identity())].joiners;
   while (!joiners.empty()) wake(self, take_first(joiners), costs_);
 }
 
 void Os::notify(Kernel& from, Notice notice, Thread& subject, ThreadId joiner) {
   if (free_ || &subject.kernel() == &from) return act_on(subject.kernel(), notice, subject, joiner);
+  const ThreadId name = notice == Notice::Join ? subject.identity() : subject.id();
   from.core().send({subject.core().tile(), noc::Endpoint::Core}, noc::TrafficClass::Kernel,
                    notice_bits + (notice == Notice::Arrive ? register_bits : 0),
-                   {.words = {index(notice), index(subject.id()), index(joiner)}});
+                   {.words = {index(notice), index(name), index(joiner)}});
 }
 
 void Os::handle_mail(Kernel& kernel, const models::Mail& mail) {
   if (mail.sender != noc::Endpoint::Core) return device_->handle_mail(kernel, mail);
   const auto [notice, subject, joiner] = mail.message.words;
-  act_on(kernel, static_cast<Notice>(notice), thread(static_cast<ThreadId>(subject)),
+  const auto name = static_cast<ThreadId>(subject);
+  act_on(kernel, static_cast<Notice>(notice),
+         notice == index(Notice::Join) ? thread_known_as(name) : thread(name),
          static_cast<ThreadId>(joiner));
 }
 
@@ -146,7 +157,7 @@ void Os::act_on(Kernel& here, Notice notice, Thread& subject, ThreadId joiner) {
       if (subject.state() == Thread::State::Finished) {
         return notify(subject.kernel(), Notice::Wake, thread(joiner));
       }
-      return relations_[index(subject.id())].joiners.push_back(thread(joiner));
+      return relations_[index(subject.identity())].joiners.push_back(thread(joiner));
   }
 }
 

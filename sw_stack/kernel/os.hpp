@@ -45,7 +45,7 @@ class Os {
 
   // System calls. `self` is the running thread.
   void create(Thread& self, Thread& child);
-  void join(Thread& self, Thread& other);
+  void join(Thread& self, ThreadId identity);
   void sleep(Thread& self, Cycles cycles) const;
   void yield(Thread& self) const;
   void migrate(Thread& self, TileId target);
@@ -70,6 +70,9 @@ class Os {
   }
 
   Thread& thread(ThreadId id) { return threads_[index(id)]; }
+  Thread& thread_known_as(ThreadId identity) { return *relations_[index(identity)].bearer; }
+  /// From now on, whoever joins either thread waits for the other. Neither may be pinned.
+  void exchange_identities(Thread& one, Thread& other);
   /// Without the daemons, whose ids come after.
   std::size_t thread_count() const { return relations_.size(); }
   std::size_t core_count() const { return kernels_.size(); }
@@ -93,6 +96,8 @@ class Os {
   enum class Notice : std::uint8_t { Start, Wake, Join, Arrive };
   struct Relations {
     std::optional<TileId> pinned_to;
+    // These two go by identity, not by id.
+    Thread* bearer = nullptr;
     Thread::WaitQueue joiners;
     std::uint32_t parts_missing = 0;  // While it moves.
   };

@@ -11,6 +11,24 @@ Thread::Thread(ThreadId id, std::uint32_t application, std::function<void(Thread
         kernel_->exit();
       }) {}
 
+void Thread::exchange_identity(Thread& other) {
+  settle_account();
+  other.settle_account();
+  for (std::size_t account = 0; account < account_count; ++account) {
+    const Cycles excess = stats_.accounts[account] - other.stats_.accounts[account];
+    given_away_[account] += excess;
+    other.given_away_[account] -= excess;
+  }
+  std::swap(stats_, other.stats_);
+  std::swap(identity_, other.identity_);
+}
+
+void Thread::settle_account() {
+  if (account_ == Account::Sync && (state_ == State::Blocked || state_ == State::Sleeping))
+    stats_.sync_asleep_cycles += now() - account_since_;
+  charge_to(account_);
+}
+
 void Thread::execute(Cycles cycles) {
   if (!interrupts_on_) return core_->execute(cycles);
   while (cycles > 0) {

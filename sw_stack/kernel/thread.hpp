@@ -21,6 +21,10 @@ class Thread {
   Thread(ThreadId id, std::uint32_t application, std::function<void(Thread&)> body);
 
   ThreadId id() const { return id_; }
+  /// What joins, results and the timeline know it by: its id, until exchange_identity().
+  ThreadId identity() const { return identity_; }
+  /// The statistics so far go with the identity.
+  void exchange_identity(Thread& other);
   std::uint32_t application() const { return application_; }
   State state() const { return state_; }
   const ThreadStats& stats() const { return stats_; }
@@ -74,8 +78,10 @@ class Thread {
     stats_.accounts[index(account_)] += now() - std::exchange(account_since_, now());
     return std::exchange(account_, account);
   }
-  /// The time on `account` up to the last change of account.
-  Cycles charged_to(Account account) const { return stats_.accounts[index(account)]; }
+  /// The time on `account` up to the last change of account, under whichever identities.
+  Cycles charged_to(Account account) const {
+    return stats_.accounts[index(account)] + given_away_[index(account)];
+  }
   void add_sync_shares(Cycles mesh, Cycles sync_unit) {
     stats_.sync_mesh_cycles += mesh;
     stats_.sync_unit_cycles += sync_unit;
@@ -113,8 +119,10 @@ class Thread {
 
   Word access(models::MemoryAccess access);
   void take_interrupts();
+  void settle_account();
 
   ThreadId id_;
+  ThreadId identity_ = id_;
   std::uint32_t application_;
   Kernel* kernel_ = nullptr;
   models::Core* core_ = nullptr;
@@ -129,6 +137,7 @@ class Thread {
   Account account_ = Account::Scheduler;
   Cycles account_since_ = 0;
   ThreadStats stats_;
+  std::array<Cycles, account_count> given_away_{};  // Less what was taken over, modulo 2^64.
   Hook ready_hook_;
   Hook wait_hook_;
   Fiber fiber_;

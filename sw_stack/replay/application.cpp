@@ -1,5 +1,6 @@
 #include "sw_stack/replay/application.hpp"
 
+#include "sw_stack/replay/pools.hpp"
 #include "traces/walk.hpp"
 
 namespace subutai::guest {
@@ -11,6 +12,7 @@ Application::Application(const traces::Trace& replayed, std::uint32_t number, Th
       pthreads(replayed, neoconditions, backends, backends.os().histograms(number)),
       signals(replayed),
       guard(replayed),
+      permit_orders(make_permit_orders(replayed)),
       os_(backends.os()),
       number_(number),
       first_thread_(first_thread),
@@ -23,11 +25,16 @@ Application::Application(const traces::Trace& replayed, std::uint32_t number, Th
     if (object.kind == traces::ObjectKind::Mutex) lines = section_lines;
     data_.push_back(os_.heap().allocate_lines(lines));
   }
+  const auto pools = find_pools(trace);
+  for (std::size_t position = 0; position < trace.threads.size(); ++position) {
+    TraceThread& thread = trace_threads.emplace_back(trace, position);
+    if (!os_.is_pinned(thread_at(position))) thread.pool = pools[thread.program];
+  }
   count_uses_of_destroyed_objects();
 }
 
 Thread& Application::thread_at(std::size_t position) const {
-  return os_.thread(static_cast<ThreadId>(index(first_thread_) + position));
+  return os_.thread_known_as(static_cast<ThreadId>(index(first_thread_) + position));
 }
 
 Thread& Application::thread_numbered(traces::ThreadNumber number) const {
@@ -35,7 +42,7 @@ Thread& Application::thread_numbered(traces::ThreadNumber number) const {
 }
 
 traces::ThreadNumber Application::number_of(const Thread& thread) const {
-  return trace.threads[index(thread.id()) - index(first_thread_)].number;
+  return trace.threads[index(thread.identity()) - index(first_thread_)].number;
 }
 
 void Application::count_uses_of_destroyed_objects() {
@@ -55,7 +62,7 @@ void Application::count_uses_of_destroyed_objects() {
   }
   for (std::size_t thread = 0; thread < trace.threads.size(); ++thread) {
     for (const SignalMark& mark : signals.marks_of(thread)) {
-      if (mark.kind == SignalMark::Kind::PublishUnderAddedLock) ++uses_left_[mark.mutex];
+      if (mark.kind == SignalMark::Kind::PublishWithoutMutex) ++uses_left_[mark.mutex];
     }
   }
   for (std::size_t object = 0; object < destroyed.size(); ++object) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sw_stack/replay/guard.hpp"
+#include "sw_stack/replay/permits.hpp"
 #include "sw_stack/replay/signals.hpp"
 #include "sw_stack/shim/pthreads.hpp"
 
@@ -18,11 +19,13 @@ class Application {
   Pthreads pthreads;
   Signals signals;
   Guard guard;
+  std::vector<std::unique_ptr<PermitOrder>> permit_orders;
+  std::deque<TraceThread> trace_threads;  ///< By position in Trace::threads.
   std::map<std::pair<ObjectIndex, ObjectIndex>, IntervalStats> intervals;  ///< By the two marks.
 
   std::uint32_t number() const { return number_; }
   const Histograms* histograms() const { return os_.histograms(number_); }
-  /// By its position in Trace::threads.
+  /// The guest thread that now runs the one at this position in Trace::threads.
   Thread& thread_at(std::size_t position) const;
   Thread& thread_numbered(traces::ThreadNumber number) const;
   traces::ThreadNumber number_of(const Thread& thread) const;
@@ -31,10 +34,8 @@ class Application {
   Address data_of(ObjectIndex object) const { return data_[object]; }
 
   /// A copy of each variable, so that looking for a deadlock need not disturb the caches.
-  void note_addition(ObjectIndex variable, std::uint64_t amount) { values_[variable] += amount; }
-  std::int64_t value_of(ObjectIndex variable) const {
-    return static_cast<std::int64_t>(values_[variable]);
-  }
+  void note_value(ObjectIndex variable, std::int64_t value) { values_[variable] = value; }
+  std::int64_t value_of(ObjectIndex variable) const { return values_[variable]; }
 
   /// Destroys the object if the trace does so anywhere and this was the last use of it.
   void finish_use(Thread& self, ObjectIndex object) {
@@ -49,7 +50,7 @@ class Application {
   std::uint32_t number_;
   ThreadId first_thread_;
   std::vector<Address> data_;
-  std::vector<std::uint64_t> values_;
+  std::vector<std::int64_t> values_;
   std::vector<std::uint64_t> uses_left_;  // 0 for an object that is never destroyed.
 };
 

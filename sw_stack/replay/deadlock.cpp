@@ -18,8 +18,7 @@ Mutexes find_mutexes_held_in_passing(const std::deque<Replayer>& replayers) {
   for (const Replayer& replayer : replayers) {
     if (!replayer.waits_in_vain()) continue;
     const Application& app = replayer.application();
-    const Pthreads::Entry& mutex =
-        app.pthreads.entry(app.trace.waits[replayer.obstacle().detail].mutex);
+    const Pthreads::Entry& mutex = app.pthreads.entry(replayer.wait().mutex);
     if (mutex.owner == &replayer.thread()) found.insert(&mutex);
   }
   return found;
@@ -29,7 +28,7 @@ bool is_stuck(const Replayer& replayer, Cycles quiet_cycles, const Mutexes& held
   const Thread& thread = replayer.thread();
   if (!thread.placed() || thread.state() == Thread::State::Finished) return true;
   const Application& app = replayer.application();
-  const auto [kind, subject, detail] = replayer.obstacle();
+  const auto [kind, subject, rank] = replayer.obstacle();
   // The ledger cannot tell whom a signal woke, or whether a reader queues behind a writer.
   const bool forgotten =
       replayer.actor().state() == Thread::State::Blocked && quiet_cycles > wakeup_horizon;
@@ -47,7 +46,7 @@ bool is_stuck(const Replayer& replayer, Cycles quiet_cycles, const Mutexes& held
       return app.pthreads.departures_due(subject) == 0;
     case Obstacle::Kind::Signal:
     case Obstacle::Kind::Variable:
-      return !replayer.predicate_holds(detail) || owned(app.trace.waits[detail].mutex) || forgotten;
+      return !replayer.predicate_holds() || owned(replayer.wait().mutex) || forgotten;
     case Obstacle::Kind::Readers:
       return owned(subject) || app.pthreads.entry(subject).readers > 0;
     case Obstacle::Kind::Writer:
@@ -58,7 +57,9 @@ bool is_stuck(const Replayer& replayer, Cycles quiet_cycles, const Mutexes& held
       return !app.pthreads.turns(app.trace.handle(subject).location)
                   .is_offered(app.trace.handle(subject).seat);
     case Obstacle::Kind::Turn:
-      return !app.guard.may_start(subject, detail);
+    case Obstacle::Kind::PermitTurn:
+    case Obstacle::Kind::AddedLock:
+      return replayer.trace_thread().is_stalled();
   }
   return false;
 }
@@ -73,11 +74,11 @@ std::string describe_lock(const Application& app, ObjectIndex lock) {
                      entry.owner->state() == Thread::State::Finished ? ", which has ended" : "");
 }
 
-std::string describe_wait(const Replayer& replayer, ObjectIndex condition, std::size_t wait) {
+std::string describe_wait(const Replayer& replayer, ObjectIndex condition) {
   const Application& app = replayer.application();
-  const traces::Wait& terms = app.trace.waits[wait];
+  const traces::Wait& terms = replayer.wait();
   const std::string& name = app.trace.objects[condition].name;
-  if (replayer.predicate_holds(wait) && app.pthreads.entry(terms.mutex).owner != nullptr) {
+  if (replayer.predicate_holds() && app.pthreads.entry(terms.mutex).owner != nullptr) {
     return fmt::format("condition '{}' and then {}", name, describe_lock(app, terms.mutex));
   }
   if (terms.recorded) {
@@ -104,7 +105,7 @@ std::string describe_turn(const Application& app, const traces::Handle& handle) 
 
 std::string describe_obstacle(const Replayer& replayer) {
   const Application& app = replayer.application();
-  const auto [kind, subject, detail] = replayer.obstacle();
+  const auto [kind, subject, rank] = replayer.obstacle();
   if (kind == Obstacle::Kind::Thread) return fmt::format("thread {} to end", subject);
   const traces::Object& object = app.trace.objects[subject];
   switch (kind) {
@@ -113,13 +114,16 @@ std::string describe_obstacle(const Replayer& replayer) {
                          app.pthreads.entry(subject).arrivals % object.count, object.count);
     case Obstacle::Kind::Signal:
     case Obstacle::Kind::Variable:
-      return describe_wait(replayer, subject, detail);
+      return describe_wait(replayer, subject);
     case Obstacle::Kind::Handle:
       return describe_turn(app, app.trace.handle(subject));
     case Obstacle::Kind::Permit:
       return fmt::format("a post on semaphore '{}'", object.name);
     case Obstacle::Kind::Turn:
-      return fmt::format("the sections of mutex '{}' below rank {} to end", object.name, detail);
+      return fmt::format("the sections of {} '{}' below rank {} to end", kind_name(object.kind),
+                         object.name, rank);
+    case Obstacle::Kind::PermitTurn:
+      return fmt::format("permit {} of semaphore '{}', counted from 0", rank, object.name);
     default:
       return describe_lock(app, subject);
   }
@@ -139,11 +143,15 @@ std::string describe_waiting_threads(const std::deque<Replayer>& replayers) {
     std::string place, obstacle;
   };
   std::vector<Run> runs;
-  for (const Replayer& replayer : replayers) {
+  std::vector<const Replayer*> by_identity(replayers.size());
+  for (const Replayer& replayer : replayers)
+    by_identity[index(replayer.thread().identity())] = &replayer;
+  for (const Replayer* one : by_identity) {
+    const Replayer& replayer = *one;
     if (replayer.obstacle().kind == Obstacle::Kind::None) continue;
     const Application& app = replayer.application();
     const traces::ThreadNumber number = app.number_of(replayer.thread());
-    Run run{number, number, app.trace.place(replayer.line()), describe_obstacle(replayer)};
+    Run run{number, number, replayer.place(), describe_obstacle(replayer)};
     if (!runs.empty() && runs.back().last + 1 == number && runs.back().place == run.place &&
         runs.back().obstacle == run.obstacle) {
       runs.back().last = number;
@@ -158,6 +166,27 @@ std::string describe_waiting_threads(const std::deque<Replayer>& replayers) {
     text += fmt::format("\n  {}: {} for {}", place, who, obstacle);
   }
   return text;
+}
+
+std::string doubt_about_deadlock(const traces::Trace& trace) {
+  bool recorded = trace.recorded || std::ranges::any_of(trace.waits, &traces::Wait::recorded);
+  std::optional<ObjectIndex> unordered;
+  for (const traces::Program& program : trace.programs) {
+    for (const traces::Event event : program.events) {
+      if (!may_have_rank(event.op())) continue;
+      if (event.rank() != traces::unranked) {
+        recorded = true;
+      } else if (!unordered && event.op() != traces::Op::Lock) {
+        unordered = event.operand();
+      }
+    }
+  }
+  if (!recorded || !unordered) return "";
+  const traces::Object& object = trace.objects[*unordered];
+  return fmt::format(
+      "\nThe replay may be the cause, not the program: {} does not give the order in which {} '{}' "
+      "was taken. Record the program again with this version, which writes it.",
+      trace.source, kind_name(object.kind), object.name);
 }
 
 }  // namespace subutai::guest

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "sw_stack/replay/application.hpp"
-#include "traces/walk.hpp"
 
 namespace subutai::guest {
 
@@ -18,15 +17,20 @@ struct Obstacle {
     Permit,
     Thread,
     Turn,
+    PermitTurn,
+    AddedLock,
     Handle
   };
 
   Kind kind = Kind::None;
   std::uint32_t subject = 0;  ///< An object, or a thread's number.
-  std::uint64_t detail = 0;   ///< An index into Trace::waits, or the rank for Turn.
+  std::uint64_t rank = 0;     ///< For the two kinds of turn.
 };
 
-/// The program of one guest thread: it turns the thread's events into instructions and calls.
+/// The program of one guest thread: it turns a trace thread's events into instructions and calls.
+///
+/// A wait on a condition or a semaphore may return with another trace thread than it began with,
+/// so nothing that belongs to the trace thread may be kept in a local variable across one.
 class Replayer {
  public:
   /// `position` is the thread's in Trace::threads.
@@ -37,43 +41,62 @@ class Replayer {
 
   const Application& application() const { return app_; }
   const Thread& thread() const { return own_thread_; }
+  const TraceThread& trace_thread() const { return *traced_; }
   /// The thread that runs its events now: another one, inside a delegated section.
   const Thread& actor() const { return *actor_; }
   const Obstacle& obstacle() const { return waits_in_vain() ? open_wait_ : obstacle_; }
-  /// Inside a wait whose predicate is false. It may be awake, as after a refusal, but will wait
-  /// again.
+  /// Inside a wait whose predicate is false. It may be awake, but will wait again.
   bool waits_in_vain() const {
-    return open_wait_.kind != Obstacle::Kind::None && !predicate_holds(open_wait_.detail);
+    return open_wait_.kind != Obstacle::Kind::None && !predicate_holds();
   }
-  /// The trace's line for the current event.
-  std::uint64_t line() const { return app_.trace.programs[program_].line_of(cursor_.position()); }
-  /// Whether a wait's predicate holds, by the replay's own bookkeeping.
-  bool predicate_holds(std::size_t wait) const;
+  /// The terms of the wait that it is in, and whether its predicate holds by the replay's own
+  /// bookkeeping.
+  const traces::Wait& wait() const { return app_.trace.waits[traced_->wait]; }
+  bool predicate_holds() const;
+  /// "file:line" of the current event.
+  std::string place() const;
 
  private:
-  void replay(const traces::Event& event);
-  void dispatch(const traces::Event& event);
-  void follow_marks();
+  // Events, in replayer.cpp.
+  void replay(traces::Event event);
+  void dispatch(traces::Event event);
+  void record(traces::Event event);
   void compute(Cycles recorded);
-  void access_memory(const traces::Event& event);
-  void create_or_join(const traces::Event& event);
+  void access_memory(traces::Event event);
+  void add(ObjectIndex variable, std::int64_t amount);
+  void create_or_join(traces::Event event);
   void pass_mark(ObjectIndex mark);
-  void lock(ObjectIndex mutex, std::uint64_t rank);
-  void delegate_section(const traces::Event& lock);
-  void delegate(ObjectIndex mutex, const auto& body);
-  void publish_under_added_lock(const SignalMark& mark);
-  void cond_wait(ObjectIndex condition, std::size_t wait);
 
-  bool test_predicate(std::size_t wait);
-  void wait_once(ObjectIndex condition, std::size_t wait, Word sequence);
-  void begin_section(ObjectIndex mutex, std::uint64_t rank);
-  void end_section(ObjectIndex mutex);
-  bool must_stall(ObjectIndex mutex, std::uint64_t rank) const;
-  void stall(ObjectIndex mutex, std::uint64_t rank);
+  // Critical sections, in sections.cpp.
+  void lock(traces::Acquisition section);
+  void rw_lock(traces::Acquisition section, bool exclusive);
   bool acquire(ObjectIndex mutex);
+  void delegate_section(traces::Event lock);
+  void delegate(ObjectIndex mutex, const auto& body);
+  void await_turn(traces::Acquisition section, bool exclusive = true);
+  bool must_stall(traces::Acquisition section) const;
+  void retake_in_turn(traces::Acquisition section);
+  void yield_to_added_locks(ObjectIndex mutex);
+  void end_section(ObjectIndex lock);
+  void publish_without_mutex(const SignalMark& mark);
   void touch_shared_lines(ObjectIndex mutex);
-  void blocked_by(const Obstacle& obstacle, const auto& call);
-  void record(const traces::Event& event);
+
+  // Conditions and semaphores, in waits.cpp.
+  void follow_marks();
+  void cond_wait(ObjectIndex condition, std::size_t wait);
+  bool test_predicate();
+  void wait_once(ObjectIndex condition, Word sequence);
+  void sem_wait(traces::Acquisition wait);
+  bool wait_for_own_permit(ObjectIndex semaphore, PermitOrder& order);
+  bool trade_places_with_one_of(auto&& waiters);
+
+  void blocked_by(const Obstacle& obstacle, const auto& call) {
+    obstacle_ = obstacle;
+    call();
+    obstacle_ = {};
+  }
+  /// Sleeps until the replay's own rules let the thread go on.
+  void stall(const Obstacle& obstacle);
 
   Application& app_;
   Thread& own_thread_;
@@ -81,14 +104,10 @@ class Replayer {
   Os& os_;
   const GuestParams& params_;
   ReplayStats& stats_;
-  std::uint32_t program_;
-  traces::Cursor cursor_;
-  std::span<const SignalMark> marks_;
-  std::uint64_t step_ = 0;
+  TraceThread* traced_;
   Obstacle obstacle_;
   Obstacle open_wait_;
-  std::vector<std::pair<ObjectIndex, std::uint64_t>>
-      ordered_sections_;  // Open ones: mutex and rank.
+  bool call_queued_ = false;
 
   struct PassedMark {
     ObjectIndex mark = 0;
@@ -96,11 +115,6 @@ class Replayer {
     std::uint64_t misses = 0;
   };
   std::optional<PassedMark> last_mark_;
-
-  // The call being timed.
-  Cycles call_begin_ = 0;
-  Cycles call_stalled_ = 0;
-  bool call_queued_ = false;
 };
 
 }  // namespace subutai::guest

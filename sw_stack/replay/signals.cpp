@@ -11,43 +11,6 @@ namespace subutai::guest {
 using traces::ObjectIndex;
 using traces::Op;
 
-namespace {
-
-bool takes_lock(Op op) { return op == Op::Lock || op == Op::ReadLock || op == Op::WriteLock; }
-
-/// By object: whether it is a mutex under which some thread takes another lock.
-std::vector<bool> find_outer_mutexes(const traces::Trace& trace) {
-  std::vector<bool> outer(trace.objects.size());
-  for (const traces::Program& program : trace.programs) {
-    std::vector<ObjectIndex> held;
-    traces::for_each_event(program, [&](const traces::Event& event, std::size_t, std::uint64_t) {
-      if (takes_lock(event.op())) {
-        for (const ObjectIndex mutex : held) outer[mutex] = true;
-      }
-      if (event.op() == Op::Lock) held.push_back(event.operand());
-      if (event.op() == Op::Unlock) std::erase(held, event.operand());
-    });
-  }
-  return outer;
-}
-
-/// Follows a thread's events, to know when it last held no lock.
-class LocksHeld {
- public:
-  void pass(Op op, std::uint64_t step) {
-    if (count_ == 0) last_without_ = step;
-    if (takes_lock(op)) ++count_;
-    if (op == Op::Unlock || op == Op::RwUnlock) --count_;
-  }
-  std::uint64_t last_step_without() const { return last_without_; }
-
- private:
-  std::uint32_t count_ = 0;
-  std::uint64_t last_without_ = 0;
-};
-
-}  // namespace
-
 /// Finds the named signals of one sender, and where each is published.
 struct Signals::Planner {
   struct Named {
@@ -68,18 +31,15 @@ struct Signals::Planner {
     return publication->second;
   }
 
-  std::vector<SignalMark> find_marks(Signals& all, const traces::Program& program,
-                                     const std::vector<bool>& outer_mutexes) const {
+  std::vector<SignalMark> find_marks(Signals& all, const traces::Program& program) const {
     using enum SignalMark::Kind;
     constexpr std::uint64_t held = ~std::uint64_t{0};
     std::unordered_map<ObjectIndex, std::uint64_t> last_unlock, signals_sent;
     std::vector<SignalMark> marks;
-    LocksHeld locks;
     traces::Cursor cursor(program);
     for (std::uint64_t step = 0, missing = named.size(); missing > 0; ++step) {
       const traces::Event& event = *cursor.next();
       const ObjectIndex object = event.operand();
-      locks.pass(event.op(), step);
       if (event.op() == Op::Lock) last_unlock[object] = held;
       if (event.op() == Op::Unlock) last_unlock[object] = step;
       if (event.op() != Op::CondSignal && event.op() != Op::CondBroadcast) continue;
@@ -89,9 +49,7 @@ struct Signals::Planner {
       for (const auto& [mutex, publication] : found->second.publications) {
         const auto unlock = last_unlock.find(mutex);
         if (unlock == last_unlock.end()) {
-          // Under another lock, taking an outer mutex could invert the program's order.
-          marks.push_back({outer_mutexes[mutex] ? locks.last_step_without() : step,
-                           PublishUnderAddedLock, publication, mutex});
+          marks.push_back({step, PublishWithoutMutex, publication, mutex});
         } else if (unlock->second == held) {
           marks.push_back({step, PublishAtSignal, publication, mutex});
         } else {
@@ -109,6 +67,7 @@ struct Signals::Planner {
 Signals::Signals(const traces::Trace& trace)
     : publication_of_(trace.waits.size()),
       marks_(trace.threads.size()),
+      marks_left_(trace.threads.size()),
       conditions_(trace.objects.size()) {
   if (trace.waits.empty()) return;
   std::map<std::size_t, Planner> senders;
@@ -121,36 +80,37 @@ Signals::Signals(const traces::Trace& trace)
       publication_of_[event.value()] = planner.add(*this, event.operand(), wait);
     });
   }
-  if (senders.empty()) return;
-  const std::vector<bool> outer_mutexes = find_outer_mutexes(trace);
   for (const auto& [thread, planner] : senders) {
-    marks_[thread] =
-        planner.find_marks(*this, trace.programs[trace.threads[thread].program], outer_mutexes);
+    marks_[thread] = planner.find_marks(*this, trace.programs[trace.threads[thread].program]);
+    marks_left_[thread] = marks_[thread];
   }
 }
 
 void Signals::mark_sent(std::uint32_t signal) {
   Signal& state = signals_[signal];
   state.sent = true;
-  if (!state.broadcast) conditions_[state.condition].wakeups_owed += state.threads_inside;
+  if (state.broadcast) return;
+  TraceThreadList& owed = conditions_[state.condition].owed;
+  owed.splice(owed.end(), state.waiters);
 }
 
-std::uint64_t Signals::enter_wait(std::size_t wait) {
-  Signal& own = signal_of(wait);
-  ++own.threads_inside;
+std::uint64_t Signals::enter_wait(TraceThread& waiter) {
+  Signal& own = signals_[signal_of(waiter.wait)];
+  own.waiters.push_back(waiter);
   return conditions_[own.condition].signals_ended;
 }
 
-bool Signals::leave_wait(std::size_t wait, std::uint64_t ticket) {
-  Signal& own = signal_of(wait);
-  ConditionState& condition = conditions_[own.condition];
-  --own.threads_inside;
-  // Conditions wake their oldest waiter. A thread that came after every signal was over stood
-  // behind all who are owed one, so those are awake and only wait for a core. Passing on would
-  // never end.
-  if (!own.sent) return condition.wakeups_owed > 0 && condition.signals_begun > ticket;
-  if (!own.broadcast) --condition.wakeups_owed;
-  return false;
+// Conditions wake their oldest waiter. A thread that came after every signal was over stood behind
+// all who are owed one, so those are awake and only wait for a core. Passing on would never end.
+bool Signals::may_have_taken_wakeup(ObjectIndex condition, std::uint64_t ticket) const {
+  const ConditionState& state = conditions_[condition];
+  return !state.owed.empty() && state.signals_begun > ticket;
+}
+
+void Signals::end_added_lock(ObjectIndex mutex) {
+  added_locks_.erase(std::ranges::find(added_locks_, mutex));
+  // Those that wait for another added lock will find so, and stall again.
+  after_added_lock_.clear_and_dispose([](TraceThread* thread) { thread->resume(); });
 }
 
 }  // namespace subutai::guest

@@ -109,8 +109,9 @@ bool Pthreads::end_wait(Thread& self, Entry& entry, const Arrival& arrival) {
   ++entry.stats.contended_uses;
   entry.stats.longest_queue = std::max<std::uint64_t>(entry.stats.longest_queue, arrival.queue);
   if (observer_ != nullptr && entry.last_release != never && entry.last_release >= arrival.time &&
-      entry.last_releaser != self.principal->id()) {
-    observer_->woke(entry.last_releaser, entry.last_release, self.principal->id(), self.now());
+      entry.last_releaser != self.principal->identity()) {
+    observer_->woke(entry.last_releaser, entry.last_release, self.principal->identity(),
+                    self.now());
   }
   return true;
 }
@@ -273,7 +274,7 @@ void Pthreads::leave_section(Thread& self, Entry& mutex) {
 }
 
 void Pthreads::note_release(Thread& self, Entry& entry) {
-  entry.last_releaser = self.principal->id();
+  entry.last_releaser = self.principal->identity();
   entry.last_release = self.now();
 }
 

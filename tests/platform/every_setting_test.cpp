@@ -78,6 +78,7 @@ Settings context_of(const std::string& key) {
       {"os.balancing_line", {"os.balancing=cost_aware"}},
       {"report.chip", {"report.area=true"}},
       {"energy.", {"report.energy=true", "sync_unit.slow_tiles=[0]"}},
+      {"limits.events", {"limits.simulated_ms=1000", "sync.backend=ideal"}},
       {"seed", {"core.compute_jitter=0.1"}},
   };
   Settings context;
@@ -100,7 +101,8 @@ Json another_value(const platform::Setting& setting, const Json& now) {
     "locks.futex_spin_cycles": 5000, "locks.backoff_max_cycles": 1,
     "locks.mcs_tp.longest_section_us": 1, "locks.combining_budget": 1,
     "locks.flat_combining.idle_passes": 1000, "rcl.server_cores": [0], "rcl.servers": {"m": 1}, "os.scheduler": "csa",
-    "os.thread_cores": {"0": 3}, "os.balancing_line_cycles": 100000, "limits.simulated_ms": 0.001})");
+    "os.thread_cores": {"0": 3}, "os.balancing_line_cycles": 100000, "limits.simulated_ms": 0.001,
+    "limits.events_per_cycle": 1})");
   if (chosen.contains(setting.key)) return chosen[setting.key];
   if (now.is_boolean()) return !now.get<bool>();
   if (now.is_string()) return setting.type.choices[now == setting.type.choices.front() ? 1 : 0];
@@ -118,7 +120,7 @@ Json results_of(const Settings& settings) {
 
 /// The settings whose purpose is to stop a run. The message must then name the setting.
 bool stops_the_run(const std::string& key) {
-  return key == "sync.allow_fallback" || key == "limits.simulated_ms";
+  return key == "sync.allow_fallback" || key.starts_with("limits.");
 }
 
 TEST(EverySetting, ChangesSomeResult) {

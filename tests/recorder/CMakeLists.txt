@@ -12,7 +12,7 @@ function(recorded_program name source)
   add_dependencies(recorder_test ${name})
 endfunction()
 
-subutai_test(recorder SOURCES primitives_test.cpp translator_test.cpp unharmed_test.cpp
+subutai_test(recorder SOURCES primitives_test.cpp replayed_test.cpp translator_test.cpp unharmed_test.cpp
   unusual_test.cpp)
 target_compile_definitions(recorder_test PRIVATE
   SUBUTAI_PROGRAM_DIR="$<TARGET_FILE_DIR:subutai-vp>"
@@ -21,6 +21,7 @@ add_dependencies(recorder_test subutai-vp)
 
 recorded_program(primitives primitives.c)
 recorded_program(static_primitives primitives.c -static)
+recorded_program(pools pools.c)
 recorded_program(awkward awkward.c)
 recorded_program(standard_library standard_library.cpp)
 recorded_program(unusual unusual.c LINKER:-z,now)

@@ -47,7 +47,7 @@ TEST(Translator, WritesALogAsTheTraceThatOneWouldType) {
       unlock mutex
       barrier_wait barrier
       sem_init semaphore 1
-      sem_wait semaphore
+      sem_wait semaphore rank 0
       join 1
     thread 1
       compute 10

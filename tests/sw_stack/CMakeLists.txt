@@ -10,7 +10,8 @@ subutai_test(sw_stack
     neocondition_test.cpp
     orwl_test.cpp
     random_programs_test.cpp
+    recorded_order_test.cpp
     replay_test.cpp
     scheduler_test.cpp
     subutai_test.cpp
-  LINKS subutai::platform)
+  LINKS subutai::platform subutai::recorder)

@@ -112,5 +112,14 @@ TEST(TimeLimit, EndsARunThatLastsLonger) {
               StartsWith("3: the simulated program was still running after 1 ms"));
 }
 
+TEST(TimeLimit, EndsARunWhoseClockStandsStill) {
+  const Settings limit = {"limits.simulated_ms=1", "limits.events_per_cycle=1000",
+                          "sync.backend=ideal"};
+  EXPECT_THAT(
+      stuck("thread 0\nrepeat 1000000000000\nlock m\nunlock m\nend", limit),
+      AllOf(StartsWith("3: test.trace:"), testing::HasSubstr("clock stands still at 0 ns")));
+  EXPECT_EQ(stuck("thread 0\nrepeat 2000\nlock m\nunlock m\ncompute 1\nend", limit), "no error");
+}
+
 }  // namespace
 }  // namespace subutai::test

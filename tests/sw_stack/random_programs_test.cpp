@@ -4,7 +4,10 @@
 #include <gtest/gtest.h>
 
 #include "tests/sw_stack/random_case.hpp"
+#include "tests/sw_stack/random_history.hpp"
+#include "traces/recorder/translator.hpp"
 #include "traces/summary.hpp"
+#include "traces/writer.hpp"
 
 namespace subutai::test {
 namespace {
@@ -19,16 +22,16 @@ void expect_accounts_to_add_up(const Json& thread) {
     EXPECT_LE(thread[part], thread["sync_ns"]) << part;
 }
 
-Json run_and_check(const RandomCase& chosen) {
-  const std::vector traces(chosen.copies(), trace_of(chosen.events()));
-  Json results = simulate_all(traces, chosen.settings());
+Json run_and_check(const traces::Trace& trace, std::size_t copies, const Settings& settings) {
+  const std::vector traces(copies, trace);
+  Json results = simulate_all(traces, settings);
   for (const Json& application : results["applications"])
     std::ranges::for_each(application["threads"], expect_accounts_to_add_up);
   const traces::TraceSummary summary = summarize(traces.front());
   for (std::size_t op = 0; op < traces::op_count; ++op) {
     if (summary.events[op] == 0) continue;
     const std::string name(keyword(static_cast<traces::Op>(op)));
-    EXPECT_EQ(results["operations"][name]["count"], chosen.copies() * summary.events[op]) << name;
+    EXPECT_EQ(results["operations"][name]["count"], copies * summary.events[op]) << name;
   }
   return results;
 }
@@ -46,20 +49,61 @@ TEST(RandomPrograms, FinishWithEveryEventDoneAndAllTimeAccountedFor) {
   for (std::uint64_t seed = first; seed < first + cases; ++seed) {
     const RandomCase chosen(seed);
     Json results;
-    EXPECT_EQ(error_of([&] { results = run_and_check(chosen); }), "no error");
+    EXPECT_EQ(error_of([&] {
+                results =
+                    run_and_check(trace_of(chosen.events()), chosen.copies(), chosen.settings());
+              }),
+              "no error");
     ASSERT_FALSE(HasFailure()) << fmt::format("--set '{}'\n{} of:\n{}",
                                               fmt::join(chosen.settings(), "' --set '"),
                                               chosen.copies(), chosen.events());
     for (const char* path :
          {"/placement/moves_to_hardware", "/placement/moves_to_software",
           "/placement/entries_reclaimed", "/scheduler/grants_out_of_order",
-          "/scheduler/barrier_aware/hints", "/scheduler/csa/lapsed", "/replay/signals_passed_on",
+          "/scheduler/barrier_aware/hints", "/scheduler/csa/lapsed", "/replay/places_traded",
           "/scheduler/migrations", "/sync_units/0/refused_waits"}) {
       seen[path] += results[Json::json_pointer(path)].get<std::uint64_t>();
     }
   }
   if (cases < usual_cases) return;
   for (const auto& [path, count] : seen) EXPECT_GT(count, 0U) << path << " was not exercised";
+}
+
+/// The chip of a RandomCase, without the settings that name its objects.
+Settings chip_for(const traces::Trace& trace, std::uint64_t seed) {
+  Settings settings = RandomCase(seed).settings();
+  std::erase_if(settings, [](const std::string& setting) {
+    return setting.starts_with("sync.overrides") || setting.starts_with("sync.neoconditions");
+  });
+  const auto condition =
+      std::ranges::find(trace.objects, traces::ObjectKind::Condition, &traces::Object::kind);
+  if (seed % 4 == 0 && condition != trace.objects.end())
+    settings.push_back(fmt::format(R"(sync.neoconditions=["{}"])", condition->name));
+  return settings;
+}
+
+// Whatever has happened once can be replayed, even if it took its locks in every order.
+TEST(RandomPrograms, EveryRecordedHistoryReplaysToItsEnd) {
+  constexpr std::uint64_t usual_cases = 300;
+  const std::uint64_t first = number_in("SUBUTAI_RANDOM_FIRST", 0);
+  const std::uint64_t cases = number_in("SUBUTAI_RANDOM_CASES", usual_cases);
+  std::map<std::string, std::uint64_t> seen;
+  for (std::uint64_t seed = first; seed < first + cases; ++seed) {
+    const traces::Trace trace = recorder::translate(RandomHistory(seed).log()).trace;
+    const Settings settings = chip_for(trace, seed);
+    Json results;
+    EXPECT_EQ(error_of([&] { results = run_and_check(trace, 1, settings); }), "no error");
+    if (HasFailure()) {
+      const std::string kept = fmt::format("{}history-{}.trace", testing::TempDir(), seed);
+      write_trace(trace, kept);
+      FAIL() << fmt::format("subutai-vp run {} --set '{}'", kept, fmt::join(settings, "' --set '"));
+    }
+    for (const char* key : {"places_traded", "signals_passed_on", "guard_stalls", "permit_stalls",
+                            "published_under_added_lock"})
+      seen[key] += results["replay"][key].get<std::uint64_t>();
+  }
+  if (cases < usual_cases) return;
+  for (const auto& [key, count] : seen) EXPECT_GT(count, 0U) << key << " was not exercised";
 }
 
 }  // namespace

@@ -41,6 +41,25 @@ TEST(Replay, TheAddedLockDoesNotInvertTheProgramsOrder) {
   EXPECT_EQ(results["total_ns"], 400);
 }
 
+TEST(Replay, NoSectionThatWaitsForTheSenderOvertakesItsAddedLock) {
+  // Around these times thread 2 is ahead of the sender in the mutex's queue.
+  for (int delay = 9000; delay < 14'000; delay += 100) {
+    const std::string events = fmt::format(
+        "thread 0\nlock m\ncompute 10000\ncond_wait c m after 1:1\nunlock m\n"
+        "thread 1\ncompute {}\ncond_signal c\n"
+        "thread 2\ncompute 5000\nlock m\njoin 1\nunlock m",
+        delay);
+    EXPECT_EQ(error_of([&] { simulate(events, {"sync.backend=futex", "mesh.height=1"}); }),
+              "no error")
+        << delay;
+  }
+}
+
+TEST(Replay, AnAdditionThatOverflowsNamesItsLine) {
+  EXPECT_THAT(error_of([] { ideally("thread 0\nrepeat 9\nadd v 1152921504606846975\nend"); }),
+              testing::StartsWith("2: test.trace:4: adding 1152921504606846975 to 'v'"));
+}
+
 TEST(Replay, SignalsAreCountedThroughRepeats) {
   const Json results = ideally(
       "thread 0\nlock m\ncond_wait c m after 1:7\nunlock m\n"
@@ -48,28 +67,50 @@ TEST(Replay, SignalsAreCountedThroughRepeats) {
   EXPECT_EQ(thread_of(results, 0)["total_ns"], 700);
 }
 
-TEST(Replay, AWrongWaiterPassesTheSignalOn) {
-  const std::string events = R"(
-    thread 0
+// Thread 0 waits first, but the first signal is for thread 1.
+constexpr const char* crossed_waiters = R"(
+  thread 0
+    lock m
+    cond_wait c m after 2:2
+    unlock m
+    compute 7
+  thread 1
+    compute 100000
+    lock m
+    cond_wait c m after 2:1
+    unlock m
+  thread 2
+    repeat 2
+      compute 1000000
       lock m
-      cond_wait c m after 2:2
+      cond_signal c
       unlock m
-    thread 1
-      compute 100000
-      lock m
-      cond_wait c m after 2:1
-      unlock m
-    thread 2
-      repeat 2
-        compute 1000000
-        lock m
-        cond_signal c
-        unlock m
-      end)";
+    end
+  thread 3
+    join 1)";
+
+TEST(Replay, AWrongWaiterTradesPlacesWithTheRightOne) {
   for (const std::string_view backend : guest::backend_names()) {
-    const Json results = simulate(events, {fmt::format("sync.backend={}", backend)});
+    const Json results = simulate(crossed_waiters, {fmt::format("sync.backend={}", backend)});
+    EXPECT_EQ(results["replay"]["places_traded"], 1) << backend;
+    EXPECT_EQ(results["replay"]["added_calls"], 0) << backend;
+    EXPECT_EQ(thread_of(results, 1)["core"], 0) << backend;
+    EXPECT_EQ(thread_of(results, 1)["compute_ns"], 100'000) << backend;
+    EXPECT_EQ(thread_of(results, 0)["compute_ns"], 7) << backend;
+    for (const std::size_t ends_early : {1, 3})
+      EXPECT_LT(thread_of(results, ends_early)["total_ns"], 1'100'000) << backend;
+  }
+}
+
+TEST(Replay, APinnedWaiterPassesTheSignalOnAndDrawsAWarning) {
+  for (const std::string_view backend : guest::backend_names()) {
+    const Json results =
+        simulate(crossed_waiters, {fmt::format("sync.backend={}", backend), "os.thread_cores.1=9"});
     EXPECT_EQ(results["replay"]["signals_passed_on"], 1) << backend;
+    EXPECT_EQ(thread_of(results, 1)["core"], 9) << backend;
     EXPECT_LT(thread_of(results, 1)["total_ns"], 1'100'000) << backend;
+    // A signal and a wait, beside the program's 13 calls.
+    EXPECT_THAT(results["warnings"].dump(), testing::HasSubstr("the replay added 15.4%"));
   }
 }
 

@@ -7,6 +7,7 @@
 #include "sim/types.hpp"
 #include "traces/checks.hpp"
 #include "traces/fit/phase_model.hpp"
+#include "traces/idioms.hpp"
 #include "traces/summary.hpp"
 #include "traces/walk.hpp"
 #include "traces/words.hpp"
@@ -64,7 +65,10 @@ class Survey {
       throw InputError("{}: a phase model has no place for '{}' lines", trace_.source, keyword(op));
     }
     if (summary.events[index(Op::BarrierWait)] == 0) {
-      refuse("no thread waits at a barrier, and only barrier-phased programs can be fitted");
+      const std::vector<std::string> home_made = find_condition_barriers(trace_);
+      refuse(fmt::format(
+          "no thread waits at a barrier, and only barrier-phased programs can be fitted{}",
+          home_made.empty() ? "" : "; " + home_made.front()));
     }
     if (std::accumulate(summary.events.begin(), summary.events.end(), std::uint64_t{0},
                         saturating_add) > max_fitted_events) {

@@ -9,11 +9,6 @@
 
 namespace subutai::traces {
 
-constexpr bool acquires(Op op) {
-  return op == Op::Lock || op == Op::ReadLock || op == Op::WriteLock;
-}
-constexpr bool releases(Op op) { return op == Op::Unlock || op == Op::RwUnlock; }
-
 /// A thread's events, unrolled, in a slice of PhaseModel::events.
 struct Passage {
   std::uint32_t begin = 0, end = 0;

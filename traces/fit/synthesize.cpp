@@ -176,8 +176,8 @@ class Synthesis {
                                       .recorded = true,
                                       .sender = heirs_.at(wait.sender).first,
                                       .signal = wait.signal});
-    } else if (op == Op::Lock) {
-      add(Event(op, object(event.operand()), unranked));
+    } else if (may_have_rank(op)) {
+      add(Event::ranked(op, object(event.operand()), unranked));
     } else if (op == Op::BarrierInit) {
       add(Event(op, object(event.operand()), counts_[event.operand()]));
     } else {
@@ -239,7 +239,9 @@ Trace PhaseModel::generate(std::uint64_t thread_count, double length, std::uint6
   Synthesis(*this, size, length, seed, Script::Purpose::Count).write();
   Synthesis synthesis(*this, size, length, seed, Script::Purpose::Build);
   synthesis.write();
-  return std::move(synthesis).finish();
+  Trace fitted = std::move(synthesis).finish();
+  fitted.warnings = trace.warnings;
+  return fitted;
 }
 
 }  // namespace subutai::traces

@@ -204,13 +204,12 @@ class Translator {
     if (state.exclusive || op != Op::ReadLock) evict_holders(lock);
     state.holders.push_back({thread_, 1});
     state.exclusive = op != Op::ReadLock;
-    if (op != Op::Lock) return emit(thread_, Event(op, lock));
+    const std::uint64_t rank = state.acquisitions++;
 
     // A wait stays an `unlock` until it is known to have ended by a signal.
-    const std::uint64_t rank = state.acquisitions++;
     std::vector<Event>& events = draft_.threads[thread_];
     if (!signal || events.empty() || events.back() != Event(Op::Unlock, lock)) {
-      return emit(thread_, Event(Op::Lock, lock, rank));
+      return emit(thread_, Event::ranked(op, lock, rank));
     }
     events.back() = Event(Op::CondWait, signal->condition, draft_.waits.size());
     draft_.waits.push_back({.mutex = lock,
@@ -305,7 +304,9 @@ class Translator {
       ++draft_.objects[semaphore].count;
       ++result_.unposted_permits;
     }
-    emit(thread_, Event(posts ? Op::SemPost : Op::SemWait, semaphore));
+    emit(thread_, posts
+                      ? Event(Op::SemPost, semaphore)
+                      : Event::ranked(Op::SemWait, semaphore, objects_[semaphore].acquisitions++));
   }
 
   Translation result_;

@@ -1,0 +1,39 @@
+#include "sw_stack/replay/permits.hpp"
+
+namespace subutai::guest {
+
+void PermitOrder::note_post() {
+  ++permits_;
+  if (stalled_.empty() || !is_due(*stalled_.begin())) return;
+  TraceThread& waiter = *stalled_.begin();
+  leave(waiter);
+  waiter.resume();
+}
+
+std::vector<std::unique_ptr<PermitOrder>> make_permit_orders(const traces::Trace& trace) {
+  using traces::Op;
+  std::vector<std::unique_ptr<PermitOrder>> orders(trace.objects.size());
+  if (std::ranges::count(trace.objects, traces::ObjectKind::Semaphore, &traces::Object::kind) == 0)
+    return orders;
+
+  std::vector<bool> needs_order(orders.size()), lacks_rank(orders.size());
+  for (const traces::Program& program : trace.programs) {
+    std::optional<traces::ObjectIndex> taken;  // And not yet posted again.
+    traces::for_each_event(program, [&](traces::Event event, std::size_t, std::uint64_t) {
+      if (event.op() == Op::SemPost && taken == event.operand()) taken.reset();
+      if (!can_block(event.op())) return;
+      if (taken) needs_order[*std::exchange(taken, std::nullopt)] = true;
+      if (event.op() != Op::SemWait) return;
+      taken = event.operand();
+      if (event.rank() == traces::unranked) lacks_rank[event.operand()] = true;
+    });
+    if (taken) needs_order[*taken] = true;
+  }
+  for (std::size_t object = 0; object < orders.size(); ++object) {
+    if (needs_order[object] && !lacks_rank[object])
+      orders[object] = std::make_unique<PermitOrder>(trace.objects[object].count);
+  }
+  return orders;
+}
+
+}  // namespace subutai::guest

@@ -1,0 +1,23 @@
+#pragma once
+
+// Ways of synchronizing that a recording shows, but that a replay cannot follow as a user would
+// expect. Each function returns one warning for each object that is used in that way.
+
+#include <string>
+#include <vector>
+
+#include "traces/trace.hpp"
+
+namespace subutai::traces {
+
+/// Conditions that the program uses as barriers: one team meets there again and again, and
+/// whichever member comes last broadcasts to the others.
+std::vector<std::string> find_condition_barriers(const Trace& trace);
+
+/// Mutexes under which threads poll a flag, if the polls are a few percent of all acquisitions.
+std::vector<std::string> find_polling(const Trace& trace);
+
+/// The warnings of the trace's header, and then those of the functions above.
+std::vector<std::string> warnings_about(const Trace& trace);
+
+}  // namespace subutai::traces
