@@ -30,6 +30,7 @@ subutai_library(platform
     results/software_sections.cpp
     results/summary.cpp
     results/text_table.cpp
+    results/warnings.cpp
     tracing/timeline.cpp
     tracing/waveform.cpp
     ${version_source}

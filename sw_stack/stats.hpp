@@ -78,6 +78,9 @@ struct ServerStats {
   std::uint64_t active_passes = 0;
   std::uint64_t locks_in_passes = 0;
   std::uint64_t passes_with_several_locks = 0;
+  /// Spent on idle passes that miss in the cache, which are not simulated.
+  Cycles skipped_cycles = 0;
+  Cycles skipping_since = never;  ///< Of a stretch that `skipped_cycles` does not hold yet.
 };
 
 /// How often one kind of priority changed what round robin would have done.

@@ -1,5 +1,8 @@
 // Mutexes, and the conditions that hand their waiters to them.
 
+#include <utility>
+
+#include "sim/errors.hpp"
 #include "sync_unit/state_machine.hpp"
 
 namespace subutai::sync_unit {
@@ -25,6 +28,32 @@ void StateMachine::unlock(Pointer mutex) {
   reply(Granted, next, {}, after_queueing);
   set_owner(mutex, next);
   queues_.dequeue(mutex, waiters);
+}
+
+// Beyond the thesis. An Unlock has no reply, so software cannot learn when a refused Lock should be
+// sent again, and would have to poll.
+void StateMachine::lock_or_stand_by(Pointer mutex, Requester caller) {
+  Status& flags = status(mutex);
+  if (!flags.owned || unreserved_free_entries_ > 0) return lock(mutex, caller);
+  ensure(flags.standby == Requester{}, "two threads stood by for one mutex");
+  busy_cores_.reset(index(core_of(caller)));
+  ++steps_;  // Writes the register.
+  flags.standby = caller;
+}
+
+// Each release frees the mutex or a queue entry, and the standby takes it before any other request
+// can. So it never depends on the waiters of other objects.
+void StateMachine::admit_standby(Pointer mutex) {
+  Status& flags = status(mutex);
+  if (flags.standby == Requester{} || (flags.owned && unreserved_free_entries_ == 0)) return;
+  const Requester waiter = std::exchange(flags.standby, {});
+  if (flags.owned) {
+    --unreserved_free_entries_;
+    queues_.enqueue(mutex, waiter);
+  } else {
+    reply(Granted, waiter, {}, after_queueing);
+    set_owner(mutex, waiter);
+  }
 }
 
 // Looks for a waiter whose core is free. After too many such grants, everyone who is waiting by
@@ -61,6 +90,8 @@ void StateMachine::turn_waiters_away(Pointer mutex) {
     reply(StaleId, queues_.first_waiter(waiters));
     ++unreserved_free_entries_;
   }
+  if (const Requester waiter = std::exchange(status(mutex).standby, {}); waiter != Requester{})
+    reply(StaleId, waiter);
 }
 
 void StateMachine::condition_wait(Pointer condition, Pointer mutex, Requester caller) {

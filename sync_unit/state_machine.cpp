@@ -76,13 +76,16 @@ void StateMachine::dispatch_to(Pointer object, const Message& request) {
       if (status(object).allocated_by == AllocateReclaimableMutex) turn_waiters_away(object);
       return;
     case Lock:
-      return lock(object, caller);
+      return request.value == may_stand_by ? lock_or_stand_by(object, caller)
+                                           : lock(object, caller);
     case Unlock:
-      return unlock(object);
+      unlock(object);
+      return admit_standby(object);
     case BarrierWait:
       return barrier_wait(object, caller);
     case ConditionWait:
-      return condition_wait(object, request.value, caller);
+      condition_wait(object, request.value, caller);
+      return admit_standby(request.value);
     case Signal:
       return signal(object, request.value);
     case Broadcast:

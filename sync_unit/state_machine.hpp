@@ -62,6 +62,7 @@ class StateMachine {
     std::optional<MessageType> allocated_by{};
     std::uint32_t reserved_entries = 0;
     bool owned = false;
+    Requester standby{};  ///< A mutex's waiter that has no queue entry yet.
     bool free_pending = false;
     bool recently_used = true;
     std::uint32_t pass_overs = 0;  // Since the mutex's queue was last served in order.
@@ -84,6 +85,8 @@ class StateMachine {
   // mutex_requests.cpp
   virtual void lock(Pointer mutex, Requester caller);
   virtual void unlock(Pointer mutex);
+  void lock_or_stand_by(Pointer mutex, Requester caller);
+  void admit_standby(Pointer mutex);
   void turn_waiters_away(Pointer mutex);
   bool grant_out_of_order(Pointer mutex, Ends waiters, Requester first);
   virtual void condition_wait(Pointer condition, Pointer mutex, Requester caller);

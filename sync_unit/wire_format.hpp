@@ -171,6 +171,10 @@ inline constexpr std::array<std::string_view, index(MessageType::Granted)> reque
 inline constexpr std::uint32_t handle_starts_slot = 1;
 inline constexpr std::uint32_t handle_is_iterative = 2;
 
+/// The value of a Lock that takes the mutex's standby register if no queue entry is free, and so is
+/// never refused. Software sends one at a time for each mutex.
+inline constexpr std::uint32_t may_stand_by = 1;
+
 /// The value of a Granted that an Unlock caused.
 inline constexpr std::uint32_t after_queueing = 1;
 

@@ -87,10 +87,6 @@ void Config::resolve() {
   check_placement(*this);
   for (const auto& [thread, core] : guest.thread_cores)
     check_tile("os.thread_cores." + thread, core, mesh);
-  if (guest.driver.backoff_min_cycles > guest.driver.backoff_max_cycles) {
-    throw InputError("driver.backoff_min_cycles: {} is more than driver.backoff_max_cycles, {}",
-                     guest.driver.backoff_min_cycles, guest.driver.backoff_max_cycles);
-  }
 }
 
 }  // namespace subutai::platform

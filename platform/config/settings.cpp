@@ -124,8 +124,8 @@ void add_sync(SettingTable& table, Config& config) {
   table.add("sync_unit.max_pass_overs", guest.unit.max_pass_overs, whole(1, 1'000'000), "How often that may pass over one waiter.");
   table.add("driver.register_cycles", guest.driver.register_cycles, whole(1, 100'000), "One access to a register of the network interface. A message takes three.");
   table.add("driver.spin_cycles", guest.driver.spin_cycles, cost(), "How long the driver polls for a reply that it expects soon, before it sleeps.");
-  table.add("driver.backoff_min_cycles", guest.driver.backoff_min_cycles, whole(1, 10'000'000), "The first sleep after a refused request. It doubles with each refusal.");
-  table.add("driver.backoff_max_cycles", guest.driver.backoff_max_cycles, whole(1, 10'000'000), "The longest such sleep.");
+  table.add("driver.backoff_min_cycles", guest.driver.backoff_min_cycles, whole(1, 10'000'000), "Has no effect: a refused thread sleeps until it is woken. Accepted so that stored configurations load.");
+  table.add("driver.backoff_max_cycles", guest.driver.backoff_max_cycles, whole(1, 10'000'000), "Has no effect either.");
 }
 
 void add_locks(SettingTable& table, Config& config) {

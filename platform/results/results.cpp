@@ -41,6 +41,7 @@ Json make_results(const FinishedRun& run, std::size_t max_objects) {
   results["objects"] = describe_objects(run, max_objects);
   results["marks"] = describe_marks(run);
   results["sync_units"] = describe_sync_units(run);
+  warn_of_small_hardware(run, warnings);
   results["fallbacks"] = describe_fallbacks(run, warnings);
   results["noc"] = describe_noc(run.hardware.mesh, run.end, clock);
   results["caches"] = describe_caches(run.hardware, clock);

@@ -33,6 +33,8 @@ Json describe_servers(const FinishedRun& run);
 Json describe_area(const Config& config);
 Json describe_energy(const FinishedRun& run);
 
+/// Adds a line to `warnings` for queues and caches that the program outgrew.
+void warn_of_small_hardware(const FinishedRun& run, Json& warnings);
 Json describe_sync_units(const FinishedRun& run);
 Json describe_noc(const noc::MeshStats& stats, Cycles duration, Clock clock);
 Json describe_caches(const HardwareStats& stats, Clock clock);

@@ -5,7 +5,8 @@
 
 namespace subutai::guest {
 
-// The word holds one of these, or else a hardware id. A condition adds its mutex's address.
+// The word holds one of these, or else a hardware id. A condition adds its mutex's address, and
+// may add `has_overflowed`.
 inline constexpr Word unbound = 0, being_bound = 1, being_awaited = 2, in_software = 3;
 inline constexpr unsigned mutex_address_shift = 48;
 
@@ -54,7 +55,7 @@ class InSyncUnit : public Kind {
   virtual void furnish(Thread& /*self*/, Word /*word*/) {}
 
   UnitRequest request(sync_unit::MessageType type, Word word) const {
-    const sync_unit::ObjectId id{word % (Word{1} << mutex_address_shift)};
+    const sync_unit::ObjectId id{word % has_overflowed};
     return {type, library_.driver.layout().tile_of(id), id,
             static_cast<std::uint32_t>(word >> mutex_address_shift)};
   }

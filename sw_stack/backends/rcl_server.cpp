@@ -6,6 +6,7 @@ namespace subutai::guest {
 namespace {
 
 constexpr unsigned mailbox_lock = 0, mailbox_section = 1;
+constexpr unsigned missing_passes_before_skipping = 4;
 
 /// The clock, less the time that `thread` has slept or waited for its core.
 Cycles own_time(const Thread& thread) {
@@ -23,7 +24,7 @@ RclServer::RclServer(Spinning& library, TileId core, ServerStats& stats)
       own_mailbox_(library.os.thread_count()) {
   Os& os = library.os;
   os.dedicate(core);
-  os.start_daemon(core, Priority::Manager, [this](Thread& self) { manage(self); });
+  manager_ = &os.start_daemon(core, Priority::Manager, [this](Thread& self) { manage(self); });
   os.start_daemon(core, Priority::Normal, [this](Thread& self) { back_up(self); });
   add_servicer();
 }
@@ -32,6 +33,9 @@ void RclServer::request(Thread& self, Address holder, Section& section) {
   const Address mailbox = mailbox_of(self);
   self.store(field(mailbox, mailbox_lock), holder);
   self.store(field(mailbox, mailbox_section), section.address());
+  // The server may not hold the line, and then no invalidation tells it.
+  ++news_;
+  if (stats_.skipping_since != never) manager_->core().end_spin();
   library_.spin_while(self, field(mailbox, mailbox_section), section.address());
 }
 
@@ -61,13 +65,22 @@ void RclServer::add_servicer() {
 
 void RclServer::service(Thread& self, Servicer& own) {
   self.charge_to(Account::Sync);
+  std::size_t first_slot = 0;
+  unsigned missing_passes = 0;  // Whole passes in a row that missed in the cache and found no work.
   for (;;) {
     alive_ = true;
     own.epoch = epoch_;
     --free_;
     const std::uint64_t changes = self.core().changes();
-    const bool served = make_pass(self);
+    const std::uint64_t news = news_;
+    const std::uint64_t misses = self.core().misses();
+    const Cycles begin = self.now();
+    const bool served = make_pass(self, first_slot);
+    const bool whole = std::exchange(first_slot, 0) == 0;
+    const bool missed_in_vain = whole && news == news_ && misses != self.core().misses();
+    missing_passes = missed_in_vain ? missing_passes + 1 : 0;
     if (free_ > 0) {
+      end_idleness();
       // Another thread took over while we were blocked, and one is enough.
       parked_.push_back(&self);
       self.kernel().block();
@@ -75,17 +88,33 @@ void RclServer::service(Thread& self, Servicer& own) {
     }
     ++free_;
     if (self.kernel().has_rival()) {
+      end_idleness();
       library_.os.yield(self);
-    } else if (!served) {
-      self.await_any_line(changes);
+    } else if (!served && whole) {
+      idle_ = true;
+      if (missing_passes < missing_passes_before_skipping) {
+        self.await_any_line(changes);
+      } else {
+        first_slot = skip_passes(self, self.now() - begin);
+      }
     }
   }
 }
 
-bool RclServer::make_pass(Thread& self) {
+// Mailboxes that do not fit the cache evict each other, so an idle server would miss for ever.
+// Returns the slot that passes of `pass_cycles` each would have reached by the time there is news.
+std::size_t RclServer::skip_passes(Thread& self, Cycles pass_cycles) {
+  stats_.skipping_since = self.now();
+  self.await_any_line(self.core().changes());
+  const Cycles skipped = self.now() - std::exchange(stats_.skipping_since, never);
+  stats_.skipped_cycles += skipped;
+  return skipped % pass_cycles * mailboxes_.size() / pass_cycles;
+}
+
+bool RclServer::make_pass(Thread& self, std::size_t first_slot) {
   boost::container::small_vector<Address, 64> locks;
   const Word mailbox_count = self.load(mailbox_count_);
-  for (std::size_t slot = 0; slot < mailbox_count; ++slot) {
+  for (std::size_t slot = first_slot; slot < mailbox_count; ++slot) {
     // Or passes longer than a slot would each be cut short by a new thread, for ever.
     alive_ = true;
     if (const Address lock = serve(self, mailboxes_[slot]); lock != 0) locks.push_back(lock);
@@ -109,6 +138,7 @@ Address RclServer::serve(Thread& self, Mailbox& mailbox) {
   const Address holder = self.load(field(mailbox.line, mailbox_lock));
   const bool locked = self.compare_and_swap(holder, 0, 1) == 0;
   if (locked) {
+    end_idleness();
     Section& section = Section::at(self.load(request));
     const Cycles begin = own_time(self);
     section.run(self);
@@ -123,12 +153,38 @@ Address RclServer::serve(Thread& self, Mailbox& mailbox) {
 // Rescues the server from a section that spins or runs long: no mailbox was read for a whole slot.
 void RclServer::manage(Thread& self) {
   for (;;) {
-    library_.os.sleep(self,
-                      std::max(library_.os.timeslot_cycles(), 4 * library_.os.preemption_cycles()));
+    self.execute(library_.os.costs().system_call_cycles);
+    // Looks at an idle server change nothing, so the host skips them until end_idleness().
+    if (idle_at_last_look_) {
+      skipped_look_ = self.now() + look_interval();
+      self.kernel().block();
+    } else {
+      idle_at_last_look_ = idle_;
+      self.kernel().sleep(look_interval());
+    }
     if (std::exchange(alive_, !alive_)) continue;
+    end_idleness();
     ensure_free_servicer(self);
     elect_servicer(self.kernel());
   }
+}
+
+Cycles RclServer::look_interval() const {
+  return std::max(library_.os.timeslot_cycles(), 4 * library_.os.preemption_cycles());
+}
+
+// Comes before anything but polling runs on this core. The manager's next look falls where it would
+// have if none had been skipped.
+void RclServer::end_idleness() {
+  ++news_;
+  idle_ = idle_at_last_look_ = false;
+  Cycles due = std::exchange(skipped_look_, never);
+  if (due == never) return;
+  const Os& os = library_.os;
+  const Cycles period = look_interval() + os.preemption_cycles() - os.costs().switch_cycles;
+  if (const Cycles now = manager_->now(); due < now)
+    due += (now - due + period - 1) / period * period;
+  manager_->kernel().wake_at(*manager_, due);
 }
 
 // It has the lowest priority, so it runs only when every servicing thread is blocked.

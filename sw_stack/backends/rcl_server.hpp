@@ -32,9 +32,12 @@ class RclServer {
   Address mailbox_of(Thread& self);
   void add_servicer();
   void service(Thread& self, Servicer& own);
-  bool make_pass(Thread& self);
+  std::size_t skip_passes(Thread& self, Cycles pass_cycles);
+  bool make_pass(Thread& self, std::size_t first_slot);
   Address serve(Thread& self, Mailbox& mailbox);
   void manage(Thread& self);
+  Cycles look_interval() const;
+  void end_idleness();
   void back_up(Thread& self);
   void ensure_free_servicer(Thread& self);
   void elect_servicer(Kernel& kernel);
@@ -51,6 +54,14 @@ class RclServer {
   std::uint32_t free_ = 0;  // Servicing threads that are between passes.
   bool alive_ = false;
   std::uint64_t epoch_ = 1;  // Ahead of a new thread's, which is therefore elected first.
+
+  // What lets the host skip an idle server. No guest code knows these.
+  Thread* manager_ = nullptr;
+  std::uint64_t news_ =
+      0;               // Counts whatever can give a pass work: requests, sections and switches.
+  bool idle_ = false;  // The only runnable servicing thread has found nothing to do.
+  bool idle_at_last_look_ = false;
+  Cycles skipped_look_ = never;  // The first one, while the manager is blocked.
 };
 
 }  // namespace subutai::guest

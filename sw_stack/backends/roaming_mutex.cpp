@@ -72,7 +72,7 @@ class RoamingMutex final : public Mutex {
     library_.last_found_in_hardware[self] = this;
     const sync_unit::ObjectId id{word};
     const Cycles begin = self.now();
-    const sync_unit::Message reply = library_.lock(self, id);
+    const sync_unit::Message reply = library_.lock(self, id, word_);
     if (reply.type == sync_unit::MessageType::StaleId) {
       self.compare_and_swap(word_, word, unlocked);
       return false;

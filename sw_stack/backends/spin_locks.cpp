@@ -159,25 +159,51 @@ class TimePublishedLock final : public McsQueue {
   }
 
  private:
+  /// The stamp of a waiter whose stamps are being skipped. It counts as fresh.
+  static constexpr Word still_stamping = never;
+  static constexpr unsigned quiet_stamps_before_skipping = 32;
+
   bool grant_if_present(Thread& self, Address node) const {
     const Cycles last_seen = self.load(field(node, stamp));
-    return self.now() - last_seen <= cycles(library_.params.stamp_us) &&
+    return (last_seen == still_stamping ||
+            self.now() - last_seen <= cycles(library_.params.stamp_us)) &&
            self.compare_and_swap(field(node, status), waiting, granted) == waiting;
   }
 
   /// False if the node was dropped from the queue.
   bool wait_in_queue(Thread& self, Address node) const {
-    for (Cycles patience_ends = self.now() + cycles(library_.params.patience_us);;) {
+    const Cycles patience = cycles(library_.params.patience_us);
+    std::uint64_t changes = self.core().changes();
+    unsigned quiet_stamps = 0;
+    for (Cycles patience_ends = self.now() + patience;;) {
+      if (changes != self.core().changes()) quiet_stamps = 0;
+      changes = self.core().changes();
+      if (++quiet_stamps > quiet_stamps_before_skipping && !self.kernel().has_rival()) {
+        skip_stamps(self, node, changes);
+        if (self.now() > patience_ends)
+          patience_ends = self.now() + patience - (self.now() - patience_ends) % patience;
+      }
       const Cycles next_stamp =
           self.now() + std::max<Cycles>(1, cycles(library_.params.stamp_us) / 2);
       const Word seen = library_.spin_while(self, field(node, status), waiting, next_stamp);
       if (seen != waiting) return seen == granted;
       if (self.now() >= patience_ends) {
         if (!pause_for_owner(self, node)) continue;
-        patience_ends = self.now() + cycles(library_.params.patience_us);
+        patience_ends = self.now() + patience;
       }
       self.store(field(node, stamp), self.now());
     }
+  }
+
+  /// A waiter that is alone on its core only hits in its cache, until it loses a line or is
+  /// interrupted. Others can see no more of that than a fresh stamp, so the host need not run it.
+  static void skip_stamps(Thread& self, Address node, std::uint64_t changes) {
+    // The true time must be back in the stamp before a handler can take the core away.
+    self.set_interrupts(false);
+    self.store(field(node, stamp), still_stamping);
+    if (self.load(field(node, status)) == waiting) self.await_any_line(changes);
+    if (self.load(field(node, status)) == waiting) self.store(field(node, stamp), self.now());
+    self.set_interrupts(true);
   }
 
   /// Steps out, yields if the owner seems to have lost its core, and steps back in if it still can.

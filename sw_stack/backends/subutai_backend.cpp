@@ -37,7 +37,8 @@ class SubutaiMutex final : public InSyncUnit<Mutex> {
   void take(Thread& self, void (Mutex::*in_twin)(Thread&)) {
     const Word word = bind(self, MessageType::AllocateMutex);
     if (word == in_software) return (*twin_.*in_twin)(self);
-    ensure(granted(library_.lock(self, sync_unit::ObjectId{word})), "a lock was refused for good");
+    ensure(granted(library_.lock(self, sync_unit::ObjectId{word}, word_)),
+           "a lock was refused for good");
   }
 
   std::vector<Condition*> conditions_;
@@ -87,8 +88,11 @@ class SubutaiCondition final : public InSyncUnit<Condition> {
     demand.raise();
     const bool waited = granted(library_.driver.call(self, wait));
     if (!waited) {
+      // We still own the mutex, so whoever signals after taking it sees the announcement.
+      overflow_.announce(self, library_.futex_backend, name_, word_, word);
+      const Word sequence = overflow_.sequence(self);
       mutex.unlock(self);
-      library_.driver.back_off(self, wait.type);
+      overflow_.wait(self, sequence);
     }
     demand.lower();
     if (!waited) mutex.lock(self);
@@ -124,9 +128,11 @@ class SubutaiCondition final : public InSyncUnit<Condition> {
     if (word == unbound) return self.execute(library_.costs.library_call_cycles);
     if (word == in_software) return (*twin_.*in_twin)(self);
     library_.driver.post(self, request(type, word));
+    overflow_.notify(self, word, type == MessageType::Broadcast);
   }
 
   bool several_mutexes_;
+  OverflowWaiters overflow_;
 };
 
 class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
@@ -136,7 +142,10 @@ class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
   Word sequence(Thread& self) override {
     const Word word = bind(self, MessageType::AllocateNeocondition);
     if (word == in_software) return twin_->sequence(self);
-    return index(library_.driver.call(self, request(MessageType::NeoSequence, word)).id);
+    const Word in_unit =
+        index(library_.driver.call(self, request(MessageType::NeoSequence, word)).id);
+    if ((word & has_overflowed) == 0) return in_unit;
+    return in_unit | (overflow_.sequence(self) + 1) << overflow_shift;
   }
 
   void wait(Thread& self, Word sequence) override {
@@ -146,7 +155,7 @@ class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
     wait.value = static_cast<std::uint32_t>(sequence);
     Gauge& demand = library_.placement.queue_demand(wait.tile);
     demand.raise();
-    if (!granted(library_.driver.call(self, wait))) library_.driver.back_off(self, wait.type);
+    if (!granted(library_.driver.call(self, wait))) wait_in_software(self, word, sequence);
     demand.lower();
   }
 
@@ -157,9 +166,25 @@ class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
     if (word == in_software) return twin_->notify(self, everyone);
     library_.driver.post(
         self, request(everyone ? MessageType::NeoBroadcast : MessageType::NeoSignal, word));
+    overflow_.notify(self, word, everyone);
   }
 
   bool notifies_late() const override { return true; }
+
+ private:
+  // Above the unit's number, a sequence holds that of the overflow plus one, or else 0.
+  static constexpr unsigned overflow_shift = 32;
+
+  // A signal that missed the announcement may still be on its way to the unit. So a thread sleeps
+  // here only if it has tested its predicate since the announcement, and otherwise returns to do
+  // so.
+  void wait_in_software(Thread& self, Word word, Word sequence) {
+    if (const Word in_overflow = sequence >> overflow_shift; in_overflow != 0)
+      return overflow_.wait(self, in_overflow - 1);
+    overflow_.announce(self, library_.futex_backend, name_, word_, word);
+  }
+
+  OverflowWaiters overflow_;
 };
 
 class SubutaiLocation final : public InSyncUnit<Location> {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sw_stack/backends/overflow.hpp"
 #include "sw_stack/backends/registry.hpp"
 #include "sw_stack/driver/placement.hpp"
 
@@ -12,31 +13,36 @@ struct SubutaiLibrary {
         costs(params.costs_of("subutai")),
         futex_costs(params.costs_of("futex")),
         futex(backends.futex()),
+        futex_backend(backends.named("futex")),
         heap(backends.os().heap()),
         stats(backends.placement_stats()),
         driver(backends.os(), params, costs),
         placement(backends.os(), driver, params, stats.demand),
+        standby_turns(backends),
         last_found_in_hardware(backends.os().thread_count()) {}
 
   const GuestParams& params;
   Costs costs;
   Costs futex_costs;
   Futex& futex;
+  Backend& futex_backend;
   Heap& heap;
   PlacementStats& stats;
   Driver driver;
   Placement placement;
+  StandbyTurns standby_turns;
   PerThread<const Mutex*> last_found_in_hardware;  ///< For roaming mutexes.
 
-  /// Asks for the mutex until the unit has room to queue the caller. The reply is Granted or
-  /// StaleId.
-  sync_unit::Message lock(Thread& self, sync_unit::ObjectId id) {
-    const UnitRequest request{sync_unit::MessageType::Lock, driver.layout().tile_of(id), id};
+  /// The reply is Granted or StaleId. `line` is the mutex's: its second word is the tail of the
+  /// refused threads' queue.
+  sync_unit::Message lock(Thread& self, sync_unit::ObjectId id, Address line) {
+    UnitRequest request{sync_unit::MessageType::Lock, driver.layout().tile_of(id), id};
     Gauge& demand = placement.queue_demand(request.tile);
     demand.raise();
-    sync_unit::Message reply;
-    while ((reply = driver.call(self, request)).type == sync_unit::MessageType::NoQueueEntry) {
-      driver.back_off(self, request.type);
+    sync_unit::Message reply = driver.call(self, request);
+    if (reply.type == sync_unit::MessageType::NoQueueEntry) {
+      request.value = sync_unit::may_stand_by;
+      standby_turns.take(self, field(line, 1), [&] { reply = driver.call(self, request); });
     }
     demand.lower();
     return reply;

@@ -1,7 +1,5 @@
 #include "sw_stack/driver/driver.hpp"
 
-#include "sim/random.hpp"
-
 namespace subutai::guest {
 
 using sync_unit::Message;
@@ -80,7 +78,6 @@ Message Driver::call(Thread& self, const UnitRequest& request) {
   if (request.type == MessageType::BarrierWait) self.claims.drop(Priority::Straggler);
   if (unit_.queue_optimizer) reports_.update(self.core(), true);
   self.execute(noc::ShortMessage::word_count * params_.register_cycles);
-  if (reply.type == MessageType::Granted) past.backoff_cycles = 0;
   return reply;
 }
 
@@ -154,14 +151,6 @@ void Driver::favour_stragglers(Kernel& kernel, sync_unit::ObjectId barrier) {
     if (std::ranges::count(caller(thread).recent_barriers, barrier) > 0)
       thread.claims.raise(Priority::Straggler, thread.now());
   });
-}
-
-void Driver::back_off(Thread& self, MessageType refused) {
-  std::uint32_t& cycles = caller(self).histories[index(refused)].backoff_cycles;
-  cycles = static_cast<std::uint32_t>(
-      std::clamp(Cycles{2} * cycles, params_.backoff_min_cycles, params_.backoff_max_cycles));
-  // Refused threads that kept in step could shut one of them out for good.
-  os_.sleep(self, cycles - Random::keyed({index(self.id()), self.now()}).below(cycles / 2 + 1));
 }
 
 }  // namespace subutai::guest

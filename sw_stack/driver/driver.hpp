@@ -34,9 +34,6 @@ class Driver final : public Device {
   /// When the reply to the thread's last call reached its tile.
   Cycles reply_arrival(const Thread& self) { return callers_[self].reply.arrived; }
 
-  /// After a refusal: sleeps off the core, twice as long each time until the request succeeds.
-  void back_off(Thread& self, sync_unit::MessageType refused);
-
   void handle_mail(Kernel& kernel, const models::Mail& mail) override;
   bool core_changed(Kernel& kernel, bool busy) override {
     return reports_.update(kernel.core(), busy);
@@ -47,7 +44,6 @@ class Driver final : public Device {
  private:
   /// A thread's experience with one type of request.
   struct History {
-    std::uint32_t backoff_cycles = 0;
     std::uint8_t quick_replies = 2;  // A two-bit saturating counter; its top half means "spin".
   };
   struct Caller {

@@ -30,6 +30,12 @@ void Kernel::wake(Thread& thread) {
   }
 }
 
+void Kernel::wake_at(Thread& thread, Cycles due) {
+  thread.state_ = Thread::State::Sleeping;
+  sleepers_.emplace(due, thread.id());
+  set_timer();
+}
+
 void Kernel::block() {
   if (!std::exchange(running_->woken_early_, false)) leave_core(Thread::State::Blocked);
 }

@@ -25,6 +25,9 @@ class Kernel {
   /// Makes a blocked thread runnable, at no cost. If it has yet to block, that block() will return.
   void wake(Thread& thread);
 
+  /// Turns a blocked thread into one that sleeps until `due`, at no cost.
+  void wake_at(Thread& thread, Cycles due);
+
   /// From now on threads run by their fixed priority, first in first out, without slots.
   void dedicate() { dedicated_ = has_priorities_ = true; }
 

@@ -124,7 +124,6 @@ TEST(Config, SettingsAreCheckedAgainstEachOther) {
       {{"os.thread_cores.0=64"}, "os.thread_cores.0"},
       {{"cache.l2.ways=3"}, "cache.l2.ways: 3 does not divide"},
       {{"mesh.width=32", "mesh.height=32", "cache.l2.size_kib=65536"}, "sets in all"},
-      {{"driver.backoff_max_cycles=1"}, "driver.backoff_min_cycles"},
       {{"mesh.width"}, "expected KEY=VALUE"},
   };
   for (const auto& one : cases) {

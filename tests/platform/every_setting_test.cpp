@@ -67,7 +67,6 @@ Settings context_of(const std::string& key) {
       {"sync.allow_fallback", {"sync_unit.tiles=[]"}},
       {"sync_unit.slow_spm_cycles", {"sync_unit.slow_tiles=[0]"}},
       {"sync_unit.max_pass_overs", {"sync_unit.queue_optimizer=true"}},
-      {"driver.backoff", {"sync_unit.queue_entries=1"}},
       {"locks.", {"sync.backend=futex"}},
       {"locks.yield", {"sync.backend=mcs"}},
       {"locks.backoff", {"sync.backend=backoff"}},
@@ -97,7 +96,7 @@ Json another_value(const platform::Setting& setting, const Json& now) {
     "cache.l1i.ways": 1, "noc.buffer_flits": 2, "noc.background.rate": 0.01, "memory.controller_tiles": [1], "sync.overrides": {"m": "futex"},
     "sync.home_tiles": {"m": 3}, "sync.neoconditions": ["open"], "sync.placement_attempts": 1, "sync.contended_locks": 1000,
     "sync_unit.tiles": [3], "sync_unit.slow_tiles": [0], "sync_unit.control_entries": 1, "sync_unit.queue_entries": 1,
-    "sync_unit.straggler_threshold": 0.5, "sync_unit.max_pass_overs": 1, "driver.backoff_max_cycles": 1000,
+    "sync_unit.straggler_threshold": 0.5, "sync_unit.max_pass_overs": 1,
     "locks.futex_spin_cycles": 5000, "locks.backoff_max_cycles": 1,
     "locks.mcs_tp.longest_section_us": 1, "locks.combining_budget": 1,
     "locks.flat_combining.idle_passes": 1000, "rcl.server_cores": [0], "rcl.servers": {"m": 1}, "os.scheduler": "csa",
@@ -128,6 +127,7 @@ TEST(EverySetting, ChangesSomeResult) {
   std::map<Settings, Json> baselines;
   const std::vector<platform::Setting> settings = settings_of(any);
   for (const platform::Setting& setting : settings) {
+    if (setting.key.starts_with("driver.backoff_")) continue;  // Documented as having no effect.
     const Settings context = small_chip() + context_of(setting.key);
     any = platform::load_config({}, context);
     const std::string change = setting.key + "=" + another_value(setting, setting.get()).dump();

@@ -14,4 +14,5 @@ subutai_test(sw_stack
     replay_test.cpp
     scheduler_test.cpp
     subutai_test.cpp
+    waiting_test.cpp
   LINKS subutai::platform subutai::recorder)

@@ -28,7 +28,7 @@ TEST(Deadlock, NamesWhoWaitsAndWhoHolds) {
   }
 }
 
-TEST(Deadlock, IsFoundWhileRefusedThreadsKeepRetrying) {
+TEST(Deadlock, IsFoundAmongRefusedThreads) {
   EXPECT_THAT(stuck(embrace + std::string("thread 2-9\ncompute 50000\nlock a"),
                     {"sync_unit.queue_entries=1"}),
               reports("threads 2-9 wait for mutex 'a', held by thread 0"));
@@ -44,8 +44,7 @@ TEST(Deadlock, IsFoundWhileRefusedWaitersTakeTurnsAtTheirMutexButNotWhileTheSend
   const std::string waiters =
       "thread 0-59\nlock m\nwrite 0 8\ncond_wait c m until go >= 1\nunlock m\n";
   const Settings refusing = {R"(sync.neoconditions=["c"])", "sync_unit.queue_entries=1",
-                             "sync.overrides.m=mcs", "driver.backoff_max_cycles=1000",
-                             "limits.simulated_ms=500"};
+                             "sync.overrides.m=mcs", "limits.simulated_ms=500"};
   EXPECT_THAT(stuck(waiters, refusing), reports("threads 0-59 wait for a signal"));
   EXPECT_EQ(stuck(waiters + "thread 60\nrepeat 400\nlock m\nunlock m\nend\nlock m\nadd go "
                             "1\ncond_broadcast c\nunlock m",

@@ -113,8 +113,6 @@ class SmallChip final : sync_unit::Observer {
       std::erase_if(channels_, [](const auto& channel) { return channel.second.empty(); });
       if (const std::size_t options = channels_.size() + memory_.held.size(); options > 0) {
         proceed(static_cast<long>(choices.choose(options)));
-      } else if (wheel_.next_due() != never) {
-        wheel_.advance_to(wheel_.next_due());  // Only a refused thread's timer is left.
       } else {
         found.refusals += unit_.stats().refused_locks + unit_.stats().refused_waits +
                           unit_.stats().refused_allocations;
@@ -162,12 +160,7 @@ class SmallChip final : sync_unit::Observer {
 
 /// Stops at the first flaw.
 Findings explore(const std::string& events, const Settings& settings = {}) {
-  Settings all = {"mesh.width=4",
-                  "mesh.height=1",
-                  "sync_unit.tiles=[3]",
-                  "driver.spin_cycles=0",
-                  "driver.backoff_min_cycles=1000000",
-                  "driver.backoff_max_cycles=1000000"};
+  Settings all = {"mesh.width=4", "mesh.height=1", "sync_unit.tiles=[3]", "driver.spin_cycles=0"};
   for (const char* cost : {"library_call", "system_call", "switch", "interrupt", "wakeup"})
     all.push_back(fmt::format("os.costs.{}_cycles=0", cost));
   const platform::Config config = platform::load_config({}, all + settings);
@@ -195,13 +188,38 @@ TEST(EveryInterleaving, OfAMutexWithOneQueueEntry) {
   EXPECT_GT(found.refusals, 0U);
 }
 
+// The barrier reserves the only entry.
+TEST(EveryInterleaving, OfAMutexWhoseUnitHasNoEntryLeft) {
+  const Findings found = explore(
+      "thread 0\nbarrier_init b 2\nlock m\ncreate 1-2\nunlock m\n"
+      "thread 1-2\nlock m\nunlock m\ndestroy m\ndestroy b",
+      {"sync_unit.queue_entries=1", "os.costs.create_cycles=0"});
+  EXPECT_EQ(found.flaw, "");
+  EXPECT_GT(found.refusals, found.orders) << "some orders refuse both waiters";
+}
+
+TEST(EveryInterleaving, OfANeoconditionWhoseUnitHasNoEntryLeft) {
+  const Findings found = explore(
+      "thread 0\nbarrier_init b 2\ncreate 1\nlock m\ncond_wait c m until go >= 1\nunlock m\n"
+      "destroy b\ndestroy c\nthread 1\nread 0 8\nlock m\nadd go 1\ncond_signal c\nunlock "
+      "m\ndestroy c",
+      {"sync_unit.queue_entries=1", "os.costs.create_cycles=0", R"(sync.neoconditions=["c"])"});
+  EXPECT_EQ(found.flaw, "");
+  EXPECT_GT(found.refusals, found.orders) << "some orders go on to sleep in software";
+}
+
 TEST(EveryInterleaving, OfABarrier) {
   EXPECT_EQ(explore("thread 0-2\nbarrier_init b 3\nrepeat 2\nbarrier_wait b\nend\ndestroy b").flaw,
             "");
 }
 
+// Each thread starts the next while it owns the mutex, which keeps the orders few enough to try.
 TEST(EveryInterleaving, OfAConditionWithOneQueueEntry) {
-  const Findings found = explore(two_waiters, {"sync_unit.queue_entries=1"});
+  const Findings found = explore(
+      "thread 0\nlock m\ncreate 1\nthread 1\nlock m\ncreate 2\n"
+      "thread 0-1\ncond_wait c m until go >= 1\nunlock m\ndestroy m\n"
+      "thread 2\nlock m\nadd go 1\ncond_broadcast c\nunlock m\ndestroy c",
+      {"sync_unit.queue_entries=1", "os.costs.create_cycles=0"});
   EXPECT_EQ(found.flaw, "");
   EXPECT_GT(found.refusals, 0U);
 }

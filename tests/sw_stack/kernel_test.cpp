@@ -93,7 +93,7 @@ TEST(Kernel, AThreadGetsOnWhenHandlersAreLongerThanTheSlot) {
   const std::string events =
       "thread 0\nlock m\nsleep 50000\ncompute 5000\nunlock m\nthread 1-4\nlock m\nunlock m";
   const Settings harsh = {"os.timeslot_us=1", "sync_unit.queue_entries=1",
-                          "driver.backoff_max_cycles=1000", "limits.simulated_ms=50"};
+                          "limits.simulated_ms=50"};
   EXPECT_EQ(simulate(events, one_core() + harsh)["operations"]["unlock"]["count"], 5);
 }
 

@@ -100,7 +100,7 @@ TEST(Subutai, TwoBarriersNeverShareTooFewQueueEntries) {
   EXPECT_EQ(simulate(events, one_unit_of(4, 126))["fallbacks"]["objects"], 0);
 }
 
-TEST(Subutai, RefusedLocksAndWaitsAreTriedAgain) {
+TEST(Subutai, RefusedLocksAndWaitsGoOnInSoftware) {
   const std::string events = R"(
     thread 0
       compute 500000
