@@ -25,7 +25,7 @@ install(PROGRAMS cmake/subutai-lab.py DESTINATION bin RENAME subutai-lab)
 # Under the prefix /usr, this lets Debian's python3 import the package.
 file(CONFIGURE OUTPUT subutai-vp.pth CONTENT "../../subutai-vp/python\n")
 install(FILES ${PROJECT_BINARY_DIR}/subutai-vp.pth DESTINATION lib/python3/dist-packages)
-install(DIRECTORY docs DESTINATION share/doc/subutai-vp)
+install(DIRECTORY docs studies DESTINATION share/doc/subutai-vp)
 install(FILES LICENSE DESTINATION share/doc/subutai-vp RENAME copyright)
 
 set(CPACK_GENERATOR DEB)

@@ -23,6 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="also write report.html, figures and CSV here"
     )
+    parser.add_argument(
+        "--pages",
+        type=Path,
+        metavar="DIR",
+        help="also write a Markdown page for each study here, with its images and an index",
+    )
     add_format_option(parser)
     add_simulator_options(parser)
 
@@ -31,6 +37,8 @@ def execute(arguments: argparse.Namespace) -> int:
     from .report import Report, Table, write_report
     from .report.document import Caution, Section
     from .studies.bench import Bench
+    from .studies.findings import QUICK_NOTE
+    from .studies.pages import write_index, write_page
 
     names = list(dict.fromkeys(arguments.studies or STUDIES))
     for name in names:
@@ -40,28 +48,38 @@ def execute(arguments: argparse.Namespace) -> int:
         make_folder(arguments.out)
     elif arguments.format:
         raise InputError("--format is for the files of --out DIR, which is missing")
+    if arguments.pages is not None:
+        make_folder(arguments.pages)
 
     where = Resources(simulator=arguments.simulator, jobs=arguments.jobs)
     bench = Bench(where, quick=arguments.quick)
     sections = []
     if arguments.quick:
-        caution = Caution("This is the quick size: fewer and shorter runs, not figures to quote.")
+        caution = Caution(QUICK_NOTE)
         print(caution.text, file=sys.stderr)
         sections.append(Section("Size", [caution]))
     for number, name in enumerate(names, 1):
         print(f"Study {number} of {len(names)}: {name}", file=sys.stderr)
-        sections.append(bench.study(name))
+        findings = bench.study(name)
+        sections.append(findings.section())
         print(f"## {sections[-1].title}\n")
         for block in sections[-1].blocks:
             if isinstance(block, Table):
                 print(textwrap.fill(block.caption, 100), block.markdown(), sep="\n\n", end="\n\n")
             elif isinstance(block, str):
                 print(textwrap.fill(block, 100), end="\n\n")
+            elif isinstance(block, Caution):
+                print(textwrap.fill(f"Warning: {block.text}", 100), end="\n\n")
         sys.stdout.flush()
+        if arguments.pages is not None:
+            write_page(arguments.pages, name, findings, quick=arguments.quick)
+            write_index(arguments.pages)
 
     if arguments.out is not None:
         report = Report("Validation studies", bench.simulator.version, sections)
         page = arguments.out / "report.html"
         write_report(report, page, arguments.out, arguments.format or ["pdf"])
         print(f"Wrote {page}, and its figures and tables beside it", file=sys.stderr)
+    if arguments.pages is not None:
+        print(f"Wrote {len(names)} page(s) and the index in {arguments.pages}", file=sys.stderr)
     return 0

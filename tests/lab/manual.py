@@ -72,4 +72,5 @@ def _anchors(headings):
 
 
 DOCS = sorted(ROOT.glob("docs/*.md"))
-PAGES = [Page(path) for path in (ROOT / "README.md", ROOT / "traces/data/README.md", *DOCS)]
+_OTHERS = [ROOT / "traces/data/README.md", *sorted(ROOT.glob("studies/*.md"))]
+PAGES = [Page(path) for path in (ROOT / "README.md", *DOCS, *_OTHERS)]

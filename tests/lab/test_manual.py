@@ -34,7 +34,7 @@ NOT_RUN = {
     "sudo ": "needs root",
     "scripts/renew-golden": "rewrites the checkout",
     "tests/bench/speed.py\n": "takes minutes; the command after it runs one group",
-    "subutai-lab reproduce\n": "takes minutes; test_studies.py runs every study with --quick",
+    "subutai-lab reproduce --pages": "takes minutes; test_studies.py runs every study with --quick",
     "from dask_jobqueue": "needs Slurm",
 }
 

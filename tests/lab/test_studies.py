@@ -2,20 +2,24 @@
 
 import csv
 import re
+import shutil
 import subprocess
 
 import pytest
 
 from helpers import LAB, ROOT
+from manual import Page
 from subutai_lab import Generated, run
-from subutai_lab.studies import locks_verdicts
+from subutai_lab.studies import STUDIES, locks_verdicts
 from subutai_lab.studies.locks_verdicts import Check
+
+COMMITTED = ROOT / "studies"
 
 
 @pytest.fixture(scope="module")
 def quick(tmp_path_factory):
     out = tmp_path_factory.mktemp("studies")
-    command = [*LAB, "reproduce", "--quick", "--out", out]
+    command = [*LAB, "reproduce", "--quick", "--out", out, "--pages", out / "pages"]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert ended.returncode == 0, ended.stderr
     (out / "stdout").write_text(ended.stdout)
@@ -32,7 +36,7 @@ def test_the_page_says_that_it_is_quick_and_its_figures_lie_beside_it(quick):
     page = (quick / "report.html").read_text(encoding="utf-8")
     assert "not figures to quote" in page
     figures = re.findall(r'id="figure-([^"]+)"', page)
-    assert len(figures) == 9
+    assert len(figures) == 10
     assert all((quick / f"{name}.pdf").exists() for name in figures)
 
 
@@ -62,16 +66,17 @@ def test_the_thesis_profile_is_within_a_tenth_of_all_but_two_cells(quick):
     assert missed == {("futex", "Unlock"), ("futex", "Condition wait")}
 
 
-def test_an_applications_speedup_is_that_of_two_plain_runs(quick, traces):
+def test_an_applications_speedup_and_its_control_are_those_of_plain_runs(quick, traces):
     profile = ROOT / "configs/thesis.json"
-    futex, subutai = (
-        run(traces / "bodytrack-16.trace.zst", {"sync.backend": backend}, config=profile).total_ns
-        for backend in ("futex", "subutai")
+    futex, subutai, no_unit = (
+        run(traces / "bodytrack-16.trace.zst", settings, config=profile).total_ns
+        for settings in ({"sync.backend": "futex"}, {}, {"sync_unit.tiles": []})
     )
     row = table(quick, "applications-thesis", "Program", "Trace")["bodytrack", "recording"]
     assert float(row["Ours"]) == pytest.approx(futex / subutai)
     assert float(row["Difference"]) == pytest.approx(futex / subutai / 1.71 - 1)
     assert float(row["Ours"]) < float(row["Ceiling"])
+    assert float(row["No unit"]) == pytest.approx(futex / no_unit)
 
 
 def test_dearer_software_raises_the_speedup_and_more_computing_lowers_it(quick):
@@ -81,6 +86,9 @@ def test_dearer_software_raises_the_speedup_and_more_computing_lowers_it(quick):
     assert float(cost["100"]) > 1.5 * float(cost["1"])
     scale = table(quick, "compute-scale", "Program", "Profile")["bodytrack", "thesis"]
     assert float(scale["1"]) > float(scale["100"]) == pytest.approx(1, abs=0.05)
+    control = table(quick, "compute-scale-control", "Program")["bodytrack",]
+    thesis = table(quick, "applications-thesis", "Program", "Trace")["bodytrack", "model"]
+    assert float(control["1"]) == pytest.approx(float(thesis["No unit"]))
 
 
 def test_the_unit_loses_alone_and_in_a_convoy_and_wins_at_a_barrier(quick):
@@ -121,7 +129,7 @@ def test_a_sets_ratios_and_unfairness_are_those_of_plain_runs(quick):
     unfairness = table(quick, "sharing-unfairness", "Set", "Source")["mix", "default profile"]
     expected = max(slowdowns) / min(slowdowns)
     assert float(unfairness["subutai, csa"]) == pytest.approx(expected, abs=0.001)
-    acted = table(quick, "sharing-csa", "Set", "Back end")["mix", "subutai"]
+    acted = table(quick, "sharing-csa", "Set", "Profile", "Back end")["mix", "default", "subutai"]
     assert int(acted["Preemptions"]) == shared.metric("scheduler.csa.preemptions") > 0
 
 
@@ -286,19 +294,62 @@ def test_the_ring_gains_over_the_queue_only_while_work_is_short(quick):
     assert float(rows["500,000 ± 50%", "ring"]["Speedup"]) == pytest.approx(1, abs=0.02)
 
 
-@pytest.mark.parametrize(
-    ("title", "page"),
-    [
-        ("Sync unit latencies", "validation.md"),
-        ("Call times", "validation.md"),
-        ("Neoconditions", "validation.md"),
-        ("Area", "extension-studies.md"),
-    ],
-)
-def test_the_manual_has_todays_tables_that_have_one_size(quick, title, page):
-    section = (quick / "stdout").read_text().split(f"## {title}\n")[1]
-    first_table = section[section.index("|") :].split("\n\n")[0]
-    assert first_table in (ROOT / "docs" / page).read_text(encoding="utf-8")
+def headings(page):
+    return re.findall(r"(?m)^#+ .*", page.read_text(encoding="utf-8"))
+
+
+def test_the_committed_pages_and_images_are_those_that_the_code_writes(quick):
+    written, committed = (
+        sorted(path.relative_to(folder) for path in folder.rglob("*.*"))
+        for folder in (quick / "pages", COMMITTED)
+    )
+    assert written == committed
+    for page in (quick / "pages").glob("*.md"):
+        assert headings(page) == headings(COMMITTED / page.name)
+
+
+def test_quick_pages_say_so_and_no_committed_page_is_quick(quick):
+    for page in (quick / "pages").glob("*.md"):
+        assert "not figures to quote" in page.read_text(encoding="utf-8")
+        assert "not figures to quote" not in (COMMITTED / page.name).read_text(encoding="utf-8")
+
+
+def test_a_written_page_links_only_to_what_was_written(quick):
+    for page in (quick / "pages").glob("*.md"):
+        for link in Page(page).links:
+            name, _, anchor = link.partition("#")
+            assert (page.parent / name).is_file(), link
+            assert not anchor or anchor in Page(page.parent / name).anchors, link
+
+
+@pytest.mark.parametrize("is_quick", [True, False])
+def test_the_index_quotes_the_conclusion_that_opens_each_page(quick, is_quick):
+    folder = quick / "pages" if is_quick else COMMITTED
+    index = (folder / "README.md").read_text(encoding="utf-8")
+    for name in STUDIES:
+        conclusion = (folder / f"{name}.md").read_text(encoding="utf-8").split("\n\n")[1]
+        assert re.search(r"\d", conclusion)
+        assert f"]({name}.md).** {conclusion}\n" in index
+
+
+def test_one_study_written_again_leaves_the_others_in_the_index(quick, lab, tmp_path):
+    shutil.copytree(quick / "pages", tmp_path / "pages")
+    assert lab("reproduce", "area", "--pages", "pages").returncode == 0
+    index = (tmp_path / "pages/README.md").read_text(encoding="utf-8")
+    assert index.count("not figures to quote") == len(STUDIES) - 1
+
+
+def test_the_terminal_and_the_report_show_the_runs_warnings_too(quick):
+    for file in ("stdout", "report.html", "pages/applications.md"):
+        assert "ran in software" in " ".join((quick / file).read_text(encoding="utf-8").split())
+
+
+@pytest.mark.parametrize("name", ["sync-unit", "calls", "neoconditions", "area"])
+def test_the_committed_pages_have_todays_tables_that_have_one_size(quick, name):
+    page = (quick / f"pages/{name}.md").read_text(encoding="utf-8")
+    first_table = page[page.index("\n|") :].split("\n\n")[0]
+    committed = (COMMITTED / f"{name}.md").read_text(encoding="utf-8")
+    assert first_table in committed, f"run subutai-lab reproduce {name} --pages studies"
 
 
 def test_a_misspelt_study_fails_before_any_runs(lab):

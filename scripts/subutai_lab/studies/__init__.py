@@ -1,7 +1,8 @@
 """The validation studies, and those of the extensions.
 
-A study is a module here with `TITLE` and `run(bench)`, which returns its paragraphs, charts and
-tables, and a line in `STUDIES`. Its module has underscores where its name has hyphens.
+A study is a module here whose `run(bench)` returns its `Findings`, and a line in `STUDIES`. Its
+module has underscores where its name has hyphens. Its prose takes every measured figure and every
+verdict from the run; fixed text may state only methods, limits and published facts.
 """
 
 STUDIES = {
@@ -19,7 +20,7 @@ STUDIES = {
     "queue-optimizer": "the same for granting a mutex to a waiter that can run",
     "multicast": "the same for releasing a barrier by one multicast",
     "placement": "the same for moving only contended mutexes into hardware",
-    "locks": "the sync unit beside MCS, combining and RCL, and twelve claims of the RCL papers",
+    "locks": "the sync unit beside MCS, combining and RCL, and the claims of the RCL papers",
     "migration": "what moving or preempting a thread costs, ten claims, and balancing policies",
     "orwl": "three implementations of ordered read-write locks, beside barriers",
 }

@@ -5,9 +5,11 @@ from itertools import product
 
 from ..report import units
 from ..report.curves import Curves
-from ..report.document import Block, Format, Row, Table
+from ..report.document import Chart, Format, Row, Table
 from ..workloads import Application, Generated
-from .bench import PROFILES, Bench
+from .bench import NO_UNIT, PROFILES, Bench
+from .findings import Findings
+from .wording import effects, listed
 
 TITLE = "Applications"
 #: The sync unit's speedup over software by thread count: Tables 6.8 to 6.10.
@@ -17,14 +19,37 @@ PUBLISHED = {
     "x264": {16: 1.13, 32: 1.09, 64: 1.05},
     "facesim": {16: 1.02, 32: 1.10, 64: 1.27},
 }
+#: Those are of the main thread. The same tables give these for a worker thread.
+_PUBLISHED_WORKER = {
+    "bodytrack": {16: 1.04, 32: 1.11, 64: 1.32},
+    "streamcluster": {16: 1.24, 32: 1.36, 64: 1.52},
+    "x264": {16: 1.32, 32: 1.87, 64: 1.71},
+    "facesim": {16: 1.02, 32: 1.10, 64: 1.27},
+}
+#: A speedup matches if its gain, the part above 1, is within this share of the published gain.
+_MATCH = 0.25
 _RECORDINGS = {("bodytrack", 16), ("bodytrack", 64), ("streamcluster", 64), ("x264", 64)}
 _SHORTER = {"streamcluster": {"candidates": 144, "centres": 3}, "facesim": {"regions": 55}}
 _SHORTEST = {
     "bodytrack": {"frames": 1, "particles": 250, "access_bytes": 0},
     "streamcluster": {"candidates": 4, "centres": 1, "access_bytes": 0},
-    "x264": {"frames": 64, "access_bytes": 0},
+    "x264": {"frames": 16, "access_bytes": 0},
     "facesim": {"regions": 2, "access_bytes": 0},
 }
+_SOURCE = (
+    "The published speedups are those of each program's main thread (Tables 6.8 to 6.10). In the"
+    " software runs of bodytrack and streamcluster, that thread goes on for 11 to 67 s after the"
+    " worker thread in the same tables has ended, which the thesis does not explain. The worker's"
+    ' own speedup, given above as "Published worker", is far lower for those two programs.',
+    "The thesis's traces were not published, and its programs compute for much longer between calls"
+    " than our recordings do: with 64 threads, a bodytrack worker computes for 16.8 s and a"
+    " streamcluster worker for 30 s. The [sensitivity study](sensitivity.md) varies that time.",
+    "Some of its figures contradict each other. Bodytrack saves about 1 ms a call (Table 6.10),"
+    " though no call takes much over 0.1 ms (Table 6.13), so we fit only the call times. Facesim's"
+    " main thread computes for 137 s in software and 119 s with the unit, while we replay the same"
+    " computing on both sides. Table 6.4 swaps bodytrack's barrier and mutex counts for 64 threads,"
+    " and its footnote counts each barrier wait twice; we swap them back and count once.",
+)
 
 
 def model(bench: Bench, program: str, threads: int) -> Generated:
@@ -37,15 +62,84 @@ def note_on_lengths(bench: Bench) -> str:
 
 def note_on(models: Mapping[str, Mapping[str, int]]) -> str:
     changed = (
-        f"{program} has {', '.join(f'{key}={value}' for key, value in params.items())}"
+        f"{program} has `{' '.join(f'{key}={value}' for key, value in params.items())}`"
         for program, params in models.items()
     )
-    return f"Models are made by subutai-vp generate, and cut short: {'; '.join(changed)}."
+    return f"The models come from `subutai-vp generate`. To keep runs short, {listed(changed)}."
 
 
-def run(bench: Bench) -> list[Block]:
-    rows = {profile: list(_measure(bench, profile)) for profile in PROFILES}
+def run(bench: Bench) -> Findings:
+    default = list(_measure(bench, "default"))
+    same_kernel = bench.part(
+        "With the same kernel on both sides",
+        f"{note_on_lengths(bench)} Streamcluster's serial input and output do not shrink with it,"
+        " which lowers its speedups. Nothing was fitted to the published speedups.",
+        _scaling(default),
+        _table("default", default),
+    )
+    thesis = list(_measure(bench, "thesis"))
+    own_kernels = bench.part(
+        "With the thesis's kernels",
+        "The thesis changes the kernel along with the hardware: its baseline is Linux, and its unit"
+        ' runs under a kernel without system calls. "No unit" is the control, which keeps that'
+        " kernel and removes the hardware.",
+        _table("thesis", thesis),
+        _bars({"default": default, "thesis": thesis}),
+    )
+    parts = [same_kernel, own_kernels, bench.part("Reading the thesis's figures", *_SOURCE)]
+    return Findings(TITLE, _conclusion(default, thesis), parts)
+
+
+def _conclusion(default: list[Row], thesis: list[Row]) -> str:
+    matches = [
+        sum(abs(r["Ours"] - r["Published"]) <= _MATCH * (r["Published"] - 1) for r in rows)
+        for rows in (default, thesis)
+    ]
+    verdict = "reproduced" if len(default) in matches else "not reproduced"
+    most = max(row["Threads"] for row in default)
+    plain, fitted = (
+        {r["Program"]: r for r in rows if r["Threads"] == most and r["Trace"] == "recording"}
+        for rows in (default, thesis)
+    )
+    speedups = {program: row["Ours"] for program, row in plain.items()}
+    controlled = (f"{r['Ours']:.2f} on {p} ({r['No unit']:.2f})" for p, r in fitted.items())
+    return (
+        f"The thesis's speedups are {verdict}. Our gain is within {_MATCH:.0%} of the published one"
+        f" in {matches[0]} of {len(default)} cases under the default profile, and in {matches[1]}"
+        f" under the thesis profile. On recordings with {most} threads and the same kernel as the"
+        f" futex, {effects('the sync unit', speedups)} Under the thesis profile its speedup, with"
+        f" that of a chip without any unit in brackets, is {listed(controlled)}."
+    )
+
+
+def _table(profile: str, rows: list[Row]) -> Table:
+    below = sum(row["Ceiling"] < row["Published"] for row in rows)
+    caption = (
+        f"Speedup of `subutai` over `futex` under the {profile} profile. The ceiling is that of"
+        f" `ideal`, whose synchronization is free. It is below the published speedup in {below} of"
+        f" {len(rows)} rows; in such a row no faster unit could reach that figure."
+    )
+    formats: dict[str, Format] = dict.fromkeys(list(rows[0])[3:], units.speedup)
+    formats["Difference"] = units.difference
+    return Table(f"applications-{profile}", caption, rows, formats)
+
+
+def _scaling(rows: list[Row]) -> Chart:
+    """The README shows this chart too."""
+    drawn = [
+        row | {"Back end": backend, "y": row[column]}
+        for row in rows
+        for backend, column in (("sync unit", "Ours"), ("free synchronization", "Ceiling"))
+        if row["Trace"] == "model" and row["Program"] in ("bodytrack", "streamcluster")
+    ]
+    title = "Speedup over the futex"
+    curves = Curves(drawn, "Threads", "y", ["Back end"], ["Program"], "", title, is_speedup=True)
+    return curves.chart("speedup", f"{title} on two models, under the default profile.")
+
+
+def _bars(rows: Mapping[str, list[Row]]) -> Chart:
     series = {f"ours, {profile} profile": (rows[profile], "Ours") for profile in PROFILES}
+    series["thesis profile, no unit"] = (rows["thesis"], "No unit")
     series["published"] = (rows["default"], "Published")
     drawn = [
         {
@@ -69,22 +163,7 @@ def run(bench: Bench) -> list[Block]:
         is_speedup=True,
         shares_y=False,
     )
-    formats: dict[str, Format] = {"Difference": units.difference}
-    formats |= dict.fromkeys(("Published", "Ours", "Ceiling"), units.speedup)
-    return [
-        note_on_lengths(bench),
-        bars.chart("applications", "Speedup of the sync unit over the futex, on the models."),
-        *(
-            Table(
-                f"applications-{profile}",
-                f"Speedup of subutai over futex under the {profile} profile. The ceiling is that"
-                " of ideal, whose synchronization is free.",
-                rows[profile],
-                formats,
-            )
-            for profile in PROFILES
-        ),
-    ]
+    return bars.chart("applications", "Speedup of the sync unit over the futex, on the models.")
 
 
 def _measure(bench: Bench, profile: str) -> Iterator[Row]:
@@ -93,18 +172,21 @@ def _measure(bench: Bench, profile: str) -> Iterator[Row]:
         if (program, threads) in _RECORDINGS:
             workloads["recording"] = bench.trace(f"{program}-{threads}.trace.zst")
         for kind, workload in workloads.items():
-            _, hardware, ideal = bench.sweep(
+            points = [{"sync.backend": name} for name in ("futex", "subutai", "ideal")]
+            futex, *others = bench.sweep(
                 workloads=[workload],
-                vary={"sync.backend": ["futex", "subutai", "ideal"]},
-                baseline={"sync.backend": "futex"},
+                points=[*points, NO_UNIT] if profile == "thesis" else points,
                 config=bench.profile(profile),
             ).rows
+            hardware, ideal, *control = (futex["total_ns"] / run["total_ns"] for run in others)
             yield {
                 "Program": program,
                 "Threads": threads,
                 "Trace": kind,
                 "Published": PUBLISHED[program][threads],
-                "Ours": hardware["speedup"],
-                "Difference": hardware["speedup"] / PUBLISHED[program][threads] - 1,
-                "Ceiling": ideal["speedup"],
+                "Ours": hardware,
+                "Difference": hardware / PUBLISHED[program][threads] - 1,
+                "Ceiling": ideal,
+                **({"No unit": control[0]} if control else {}),
+                "Published worker": _PUBLISHED_WORKER[program][threads],
             }

@@ -1,15 +1,16 @@
 """What the sync units add to the chip, from Table 6.6 of the thesis."""
 
 from ..report import units
-from ..report.document import Block, Format, Table
+from ..report.document import Format, Table
 from .bench import Bench
+from .findings import Findings
 
 TITLE = "Area"
 #: Control and queue entries: the thesis's scratchpad, a quarter of it, and 4 and 16 times it.
 _ENTRIES = ((4, 26), (4, 122), (16, 488), (64, 1952))
 
 
-def run(bench: Bench) -> list[Block]:
+def run(bench: Bench) -> Findings:
     sweep = bench.sweep(
         workloads=[bench.trace("examples/counter.trace")],
         points=[
@@ -37,6 +38,16 @@ def run(bench: Bench) -> list[Block]:
     formats["All units, mm2"] = "{:.2f}".format
     caption = (
         "Area of 64 sync units at 28 nm, on a chip of 400 mm2. An estimate scales the thesis's"
-        " scratchpad in proportion to its size."
+        " scratchpad in proportion to its size. The registers that our extensions need are left"
+        " out. For its own scratchpad the thesis prints 0.0010% and 0.010% of the chip, which do"
+        " not follow from its areas."
     )
-    return [Table("area", caption, rows, formats)]
+    own = next(row for row in rows if row["Source"] != "estimate")
+    conclusion = (
+        f"With the thesis's scratchpad of {own['Bytes']:,} bytes, a sync unit adds"
+        f" {own['Of an interface']:.0%} to its network interface, and all units add"
+        f" {own['Of the chip']:.2%} to the chip. This is arithmetic on Table 6.6 of the thesis; we"
+        " synthesized nothing."
+    )
+    part = bench.part("By the size of the scratchpad", Table("area", caption, rows, formats))
+    return Findings(TITLE, conclusion, [part])

@@ -8,15 +8,20 @@ from importlib import import_module, resources
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..jobs import Settings
 from ..plan import Plan
-from ..report.document import Row, Section
+from ..report.document import Block, Row
 from ..simulator import Simulator
 from ..sweep_folder import Sweep
 from ..sweeping import Resources, carry_out
+from .cautions import RunWarning, warnings_in
+from .findings import Findings, Part
 
 T = TypeVar("T")
 
 PROFILES = ("default", "thesis")
+#: The control for the thesis profile: the kernel of the back end subutai, on a chip with no unit.
+NO_UNIT: Settings = {"sync.backend": "subutai", "sync_unit.tiles": []}
 
 
 class Bench:
@@ -24,16 +29,25 @@ class Bench:
         self.quick = quick
         self.simulator = Simulator(where.simulator)
         self._where = replace(where, simulator=self.simulator.path)
+        self._unshown: list[RunWarning] = []
 
     def size(self, *, full: T, quick: T) -> T:
         return quick if self.quick else full
 
-    def sweep(self, **plan: Any) -> Sweep:
+    def sweep(self, **fields: Any) -> Sweep:
         """Takes the fields of `Plan`. A study with a failed run has nothing to show."""
-        finished, failures = carry_out(Plan(**plan), self._where)
+        plan = Plan(**fields)
+        finished, failures = carry_out(plan, self._where)
         if failures:
             raise failures[0]
+        self._unshown += warnings_in(plan, finished)
         return finished
+
+    def part(self, heading: str, *content: Block, reuses: Sequence[Part] = ()) -> Part:
+        """Has the warnings of the runs since the last part, and of the parts it takes runs from."""
+        warnings = [*(warning for part in reuses for warning in part.warnings), *self._unshown]
+        self._unshown = []
+        return Part(heading, content, warnings)
 
     def trace(self, name: str) -> Path:
         return self.simulator.shipped_traces / name
@@ -46,9 +60,10 @@ class Bench:
     def defaults(self) -> Any:
         return json.loads(self.simulator.call(["config"]))
 
-    def study(self, name: str) -> Section:
-        module = import_module(f".{name.replace('-', '_')}", __package__)
-        return Section(module.TITLE, module.run(self))
+    def study(self, name: str) -> Findings:
+        findings: Findings = import_module(f".{name.replace('-', '_')}", __package__).run(self)
+        assert not self._unshown, f"{name} ran a sweep after its last part"
+        return findings
 
 
 def reference(file_name: str) -> list[dict[str, str]]:

@@ -3,8 +3,10 @@
 from ..files import JsonObject
 from ..metrics import metric
 from ..report import units
-from ..report.document import Block, Table
+from ..report.document import Row, Table
 from .bench import PROFILES, Bench
+from .findings import Findings
+from .wording import listed
 
 TITLE = "Call times"
 _BACKENDS = ("futex", "subutai")
@@ -18,9 +20,15 @@ _TABLE_6_13 = (
     ("Broadcast", _CONDITION, "operations.cond_broadcast", (25_209, 60)),
     ("Condition wait", _CONDITION, "objects.filled", (42_844, 1_022)),
 )
+_NEAR = 0.1
+_METHOD = (
+    "One producer and five consumers use a mutex, a barrier or a condition variable. The thesis"
+    " does not say how long they compute between calls, so that was fitted along with the costs."
+    " Only the broadcast on `subutai` was left out of the fit."
+)
 
 
-def run(bench: Bench) -> list[Block]:
+def run(bench: Bench) -> Findings:
     results = {}
     for profile in PROFILES:
         for benchmark in _BENCHMARKS:
@@ -32,7 +40,7 @@ def run(bench: Bench) -> list[Block]:
             for row, backend in enumerate(_BACKENDS):
                 results[profile, benchmark, backend] = runs.raw_results(row)
 
-    rows = []
+    rows: list[Row] = []
     for side, backend in enumerate(_BACKENDS):
         for call, benchmark, path, published in _TABLE_6_13:
             default, fitted = (_mean_ns(results[p, benchmark, backend], path) for p in PROFILES)
@@ -51,7 +59,22 @@ def run(bench: Bench) -> list[Block]:
         "Mean time in a call, in ns. The thesis profile was fitted to this table, so its"
         " agreement is a calibration."
     )
-    return [Table("calls", caption, rows, times | {"Difference": units.difference})]
+    table = Table("calls", caption, rows, times | {"Difference": units.difference})
+    return Findings(TITLE, _conclusion(rows), [bench.part("Time in a call", _METHOD, table)])
+
+
+def _conclusion(rows: list[Row]) -> str:
+    far = [
+        f'"{row["Call"]}" on `{row["Back end"]}`'
+        + ("" if row["Difference"] is None else f" ({units.difference(row['Difference'])})")
+        for row in rows
+        if row["Difference"] is None or abs(row["Difference"]) > _NEAR
+    ]
+    return (
+        f"With the thesis profile, {len(rows) - len(far)} of the {len(rows)} call times in Table"
+        f" 6.13 of the thesis come within {_NEAR:.0%}. The profile was fitted to that table, so"
+        " this is a calibration and not a prediction."
+    ) + (f" It is further off for {listed(far)}." if far else "")
 
 
 def _mean_ns(results: JsonObject, path: str) -> float | None:

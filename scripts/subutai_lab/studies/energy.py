@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 from ..report import units
-from ..report.document import Block, Format, Row, Table
+from ..report.document import Format, Row, Table
 from ..workloads import Generated, Workload
 from .bench import Bench
+from .findings import Findings
 from .switches import ratio
+from .wording import span
 
 TITLE = "Energy"
 _COUNTS = {
@@ -22,19 +24,42 @@ _SCRATCHPADS = ("energy.scratchpad_accesses.pj", "energy.slow_scratchpad_accesse
 _SLOW_CYCLES = "sync_unit.slow_spm_cycles"
 
 
-def run(bench: Bench) -> list[Block]:
+def run(bench: Bench) -> Findings:
     params = {"rounds": bench.size(full=200, quick=5), "think_cycles": 200}
     workloads: dict[str, Workload] = {
         name: Generated(name, bench.size(full=64, quick=16), params) for name in ("barrier", "lock")
     }
     if not bench.quick:
         workloads |= {name: bench.trace(f"{name}-64.trace.zst") for name in ("bodytrack", "x264")}
-    return [
+    counts = _counts(bench, workloads)
+    events = bench.part(
+        "Events that cost energy",
         "The default energy prices are placeholders. The counts are measured, but a figure in"
-        " joules, or a ratio of two, only illustrates them. Computing and leakage are left out.",
-        _counts(bench, workloads),
-        _slow_scratchpads(bench, workloads),
+        " joules, or a ratio of two, only illustrates them. Computing, kernel code and leakage are"
+        " left out, and fewer events need not mean a shorter run. `barrier` and `lock` are"
+        f" benchmarks with {params['think_cycles']} cycles between calls. A flit hop is one piece"
+        " of a packet crossing one link.",
+        counts,
+    )
+    slow = _slow_scratchpads(bench, workloads)
+    scratchpads = bench.part(
+        "Slow scratchpads",
+        "A slower memory can take less energy for an access; how much less is a placeholder here."
+        " The total also follows how long threads poll. A thread whose reply comes late sleeps"
+        " instead, and sleeping has no price, so a large fall in the total is no real saving.",
+        slow,
+    )
+    futex, unit = counts.rows[::2], counts.rows[1::2]
+    traffic = [
+        ours["Flit hops"] / base["Flit hops"] for base, ours in zip(futex, unit, strict=True)
     ]
+    conclusion = (
+        f"With the sync unit, the network carries {span(traffic, units.percent)} of the traffic"
+        " that it does with the futex. With slow scratchpads, programs run at"
+        f" {span(row['Speedup'] for row in slow.rows)} times their speed. The energy prices are"
+        " placeholders, so only the counts and times can be quoted."
+    )
+    return Findings(TITLE, conclusion, [events, scratchpads])
 
 
 def _counts(bench: Bench, workloads: Mapping[str, Workload]) -> Table:

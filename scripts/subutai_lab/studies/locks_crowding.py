@@ -14,6 +14,8 @@ THREADS_PER_CORE = 8
 #: The paper finds that the first group collapses, and that the second does not.
 FRAGILE = ("mcs", "cc-synch", "dsm-synch")
 ROBUST = ("mcs-tp", "flat-combining", "rcl", "futex")
+#: MCS-TP whose waiters yield once the holder has been away for a tenth of a time slot.
+_IMPATIENT = "mcs-tp, impatient"
 #: The slowdown that counts as a collapse.
 COLLAPSE = 3
 _DELAY_CYCLES = 1000
@@ -42,6 +44,8 @@ class Crowding:
                 # The paper's rule is three sections a core. The default counts idle cores too.
                 "locks.combining_budget": 3 * cores,
             }
+            if lock == _IMPATIENT:
+                lock, settings["locks.mcs_tp.longest_section_us"] = "mcs-tp", slot_us // 10
             shape = {"rounds": rounds, "delay_cycles": _DELAY_CYCLES, "shared_lines": 5}
             return point(lock, settings, threads=threads, **shape)
 
@@ -49,7 +53,7 @@ class Crowding:
             runs = bench.measure({lock: crowd(lock, per_core, yields=yields) for lock in locks})
             return {lock: run.period for lock, run in runs.items()}
 
-        every = FRAGILE + ROBUST
+        every = (*FRAGILE, *ROBUST, _IMPATIENT)
         alone = periods(every, 1, yields=False)
         loads = (
             periods(every, 2, yields=False),

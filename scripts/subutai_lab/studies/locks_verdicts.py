@@ -1,5 +1,6 @@
 """The claims of the RCL papers in words, and the verdicts that their tests add up to."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -41,6 +42,15 @@ def verdicts(checks: Sequence[Check]) -> dict[int, str]:
     }
 
 
+def summary(checks: Sequence[Check]) -> str:
+    count = Counter(verdicts(checks).values())
+    return (
+        f"Of {len(_CLAIMS)} published claims about software locks, {count['holds']} hold here,"
+        f" {count['in part']} hold in part and {count['does not hold']} fail;"
+        f" {count['not tested']} cannot be tested."
+    )
+
+
 def tables(checks: Sequence[Check]) -> list[Table]:
     """A run shows which test failed but not the cause, so 'Why not' names only the test."""
     claims: list[Row] = []
@@ -61,5 +71,5 @@ def tables(checks: Sequence[Check]) -> list[Table]:
     ]
     return [
         Table("locks-claims", "A claim holds if all its tests in the next table pass.", claims),
-        Table("locks-tests", "The tests. Times are in cycles.", tests),
+        Table("locks-tests", "The tests. Times are in cycles.", tests, folded=True),
     ]

@@ -4,12 +4,22 @@ from ..report import units
 from ..report.curves import Curves
 from ..report.document import Block, Row, Table
 from .bench import Bench, reference
+from .findings import Findings
 
 TITLE = "Mesh"
 _TILES = 64
+#: Loads up to this share of the highest stable one are clear of saturation and its noise.
+_MODERATE = 0.8
+_METHOD = (
+    "BookSim 2 is the usual simulator of networks on chip. It was set up as our default 8 x 8 mesh,"
+    " and nothing was fitted to it. Each tile sends packets of a fixed number of flits, the units"
+    " that a link carries in one cycle, to the destinations that the pattern chooses. Each point is"
+    " one run, and the two simulators draw different random numbers. The chart shows the mean"
+    " latency of a packet at the loads where both are stable."
+)
 
 
-def run(bench: Bench) -> list[Block]:
+def run(bench: Bench) -> Findings:
     packets = bench.size(full=200_000, quick=10_000)
     cases = reference("noc_reference.csv")
     if bench.quick:
@@ -31,7 +41,7 @@ def run(bench: Bench) -> list[Block]:
     )
     formats = dict.fromkeys(("Ours", "BookSim"), "{:.2f}".format)
     formats_of_shares = dict.fromkeys(("Difference", "Throughput difference"), units.difference)
-    return [
+    blocks: list[Block] = [
         curves.chart("mesh", "Mean packet latency against offered load, up to saturation."),
         Table(
             "mesh",
@@ -42,6 +52,25 @@ def run(bench: Bench) -> list[Block]:
             folded=True,
         ),
     ]
+    return Findings(TITLE, _conclusion(rows), [bench.part("Latency by load", _METHOD, *blocks)])
+
+
+def _conclusion(rows: list[Row]) -> str:
+    highest: dict[tuple[str, int], float] = {}
+    for row in rows:
+        if row["BookSim"] != "saturated":
+            curve = row["Pattern"], row["Flits"]
+            highest[curve] = max(highest.get(curve, 0), row["Load"])
+    stable = [row for row in rows if row["Difference"] is not None]
+    moderate = [r for r in stable if r["Load"] <= _MODERATE * highest[r["Pattern"], r["Flits"]]]
+    usual, worst = (max(abs(row["Difference"]) for row in some) for some in (moderate, stable))
+    alike = sum((row["Ours"] == "saturated") == (row["BookSim"] == "saturated") for row in rows)
+    return (
+        f"The mesh's mean packet latency is within {usual:.1%} of that in the network simulator"
+        f" BookSim 2, up to {_MODERATE:.0%} of the highest load that BookSim sustains. Over all"
+        f" stable loads it is within {worst:.1%}. The two agree on whether the mesh is saturated"
+        f" at {alike} of {len(rows)} points."
+    )
 
 
 def _point(case: dict[str, str], packets: int) -> Row:

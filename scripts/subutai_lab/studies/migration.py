@@ -5,8 +5,10 @@ from ..report.curves import Curves
 from ..report.document import Block, Format, Row, Table
 from . import migration_balancing
 from .bench import Bench
+from .findings import Findings
 from .migration_claims import Grid, claims
 from .migration_samples import LINES_PER_KIB, SIDE, Experiment, Trial
+from .wording import span
 
 TITLE = "Migration and preemption"
 _KIB = "Working set, KiB"
@@ -16,20 +18,58 @@ _PER_LINE = "Delay, ns a line"
 _DELAY = "Delay, us"
 
 
-def run(bench: Bench) -> list[Block]:
+_METHOD = (
+    "This repeats the experiment of S. Waechtler, *Evaluation of migration costs in multi-core CPU"
+    " scheduling* (2012). A thread walks a shuffled list with one node in each cache line, and"
+    " writes to each. It makes a timed pass with warm caches, is preempted or moved to another"
+    " core, and makes a second. The delay is the difference. Polluters are other threads that fill"
+    " the caches with lists of their own. The source's formula for the worst delay is the number of"
+    " lines, times the latency of memory less that of a warm line. Nothing was fitted."
+)
+
+
+def run(bench: Bench) -> Findings:
     experiment = Experiment(bench)
     grid = Grid.of(bench, experiment)
-    return [
-        f"The chip has {SIDE} x {SIDE} tiles, L1 data caches of {experiment.l1_kib} KiB and"
-        f" {experiment.l2_kib} KiB of L2 in all. The polluters' lists add up to twice the L2; one"
-        f" polluter walks it all in {experiment.polluter_pass_us:,.0f} us. A delay is the time"
-        " of the pass after a preemption or migration, less that of the warm pass before it.",
+    method = bench.part(
+        "Method",
+        _METHOD,
+        f"To keep runs short, the chip has {SIDE} x {SIDE} tiles, L1 data caches of"
+        f" {experiment.l1_kib} KiB and {experiment.l2_kib} KiB of L2 in all. These stand for the"
+        " source's private and shared caches, so compare shapes and not times. The polluters' lists"
+        f" add up to twice the L2, which one polluter walks in {experiment.polluter_pass_us:,.0f}"
+        " us. Kernel code takes time but touches no cache line in this model, so claim 2 below"
+        " partly holds by construction.",
+    )
+    sizes = bench.part(
+        "By working set",
+        "A list that no longer stays in the L2 misses in the warm pass too. Polluters disturb both"
+        " passes, so a small delay can be negative.",
         *_by_working_set(experiment, grid),
+    )
+    lengths = bench.part(
+        "By the length of the preemption",
+        "A polluter takes over the L1 first and the L2 later. It yields only now and then, so the"
+        " thread is away for longer than it sleeps. The formula's memory latency includes writing"
+        " a dirty line back, while the second pass replaces the polluter's clean lines.",
         *_by_length(experiment, grid),
-        _by_distance(experiment, bench.size(full=(1, 2, 3, 7, 11, 15), quick=(3, 15))),
-        claims(experiment, grid),
-        *migration_balancing.run(bench),
-    ]
+    )
+    by_distance = _by_distance(experiment, bench.size(full=(1, 2, 3, 7, 11, 15), quick=(3, 15)))
+    distances = bench.part("By distance", by_distance)
+    verdicts = claims(experiment, grid)
+    findings = bench.part("The source's findings", verdicts, reuses=[method, sizes, lengths])
+    on_balancing, balancing = migration_balancing.run(bench)
+
+    direct = span((row["Direct cost, us"] for row in by_distance.rows), "{:.1f}".format)
+    lines = experiment.l1_kib * LINES_PER_KIB
+    per_line = span((1000 * row[_DELAY] / lines for row in by_distance.rows), units.count)
+    holds = [row["Holds"] for row in verdicts.rows if row["Holds"] != "not tested"]
+    conclusion = (
+        f"Moving a thread to another core costs {direct} us, and then {per_line} ns for each line"
+        f" that it had written in its old L1 cache. Of the {len(holds)} findings of Waechtler"
+        f" (2012) that we can test, {holds.count('yes')} hold here. {on_balancing}"
+    )
+    return Findings(TITLE, conclusion, [method, sizes, lengths, distances, findings, balancing])
 
 
 def _microseconds(value: float) -> str:

@@ -1,10 +1,11 @@
 """Moving a waiting thread to an idle core: always, or only when the wait costs more."""
 
-from ..report.document import Block
 from ..workloads import Generated, Workload
 from .applications import note_on
 from .bench import Bench
-from .switches import Switch
+from .findings import Part
+from .switches import Switch, clear_effects
+from .wording import span
 
 _SWITCH = Switch(
     "os.balancing",
@@ -22,9 +23,15 @@ _SHORTEST = {
     "bodytrack": {"frames": 1, "particles": 16},
     "streamcluster": {"candidates": 1, "centres": 1},
 }
+_IDEA = (
+    "With `os.balancing=always`, a thread that waits for its core moves to an idle one. With"
+    " `cost_aware` it moves only if the wait would cost more than the move. The mix is x264,"
+    " bodytrack and streamcluster. The models' working sets are invented."
+)
 
 
-def run(bench: Bench) -> list[Block]:
+def run(bench: Bench) -> tuple[str, Part]:
+    """A conclusion, and the part that backs it."""
     side = bench.size(full=4, quick=2)
     cores = side**2
     models = bench.size(full=_SHORTER, quick=_SHORTEST)
@@ -42,4 +49,11 @@ def run(bench: Bench) -> list[Block]:
         workloads["barrier, 24 threads"] = Generated("barrier", 24, short_phases)
     rows = list(_SWITCH.rows(bench, workloads, {"mesh.width": side, "mesh.height": side}))
     subject = f"balancing on {cores} cores with the default caches, against never moving"
-    return [note_on(models), _SWITCH.table(bench, "migration-balancing", subject, rows)]
+    always, aware = rows[::2], rows[1::2]
+    ratios = [one["Speedup"] / other["Speedup"] for one, other in zip(aware, always, strict=True)]
+    conclusion = (
+        f"{clear_effects('Moving waiting threads to idle cores', always)} Weighing the cost of each"
+        f" move first gives {span(ratios)} times that speed."
+    )
+    table = _SWITCH.table(bench, "migration-balancing", subject, rows)
+    return conclusion, bench.part("Balancing", _IDEA, note_on(models), table)

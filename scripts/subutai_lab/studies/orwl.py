@@ -1,14 +1,17 @@
 """Three implementations of ordered read-write locks, and barriers, on two iterative programs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from math import isqrt
 
 from ..files import JsonObject
 from ..jobs import Settings
 from ..report import units
-from ..report.document import Block, Format, Row, Table
+from ..report.document import Format, Row, Table
 from ..workloads import Generated
+from . import orwl_claims
 from .bench import Bench
+from .findings import Findings
+from .wording import span
 
 TITLE = "Ordered read-write locks"
 _LOCKS: dict[str, Settings] = {
@@ -32,14 +35,48 @@ _FORMATS: dict[str, Format] = {
 }
 
 
-def run(bench: Bench) -> list[Block]:
-    return [
-        "Library is the time that threads ran inside synchronization calls, polling included, and"
-        " its share is of all the time that they ran. Utilization is the time that they ran over"
-        " cores times run time; Useful leaves the library out of it. Speedup is over the queue.",
-        _stencil(bench),
-        *_matrix_product(bench),
-    ]
+_METHOD = (
+    "With an ordered read-write lock, the order in which threads may read and write a piece of data"
+    " is fixed in advance, so a thread waits only for those whose data it needs. `queue` keeps that"
+    " order in a linked list under a mutex, `ring` in a fixed array, and `unit` in a sync unit. The"
+    " first two sleep as soon as they must wait. The unit's waiters poll first, unless the row says"
+    ' "no polling". All figures are single runs, and nothing was fitted.',
+    '"Library" is the time that threads ran inside synchronization calls, polling included, and its'
+    ' share is of all the time that they ran. "Utilization" is the time that they ran, over cores'
+    ' times run time, and "Useful" leaves the library out of it. "Release" is the mean time of that'
+    " call. Speedup is over `queue`.",
+)
+_STENCIL = (
+    "Each thread updates one block of a grid from its neighbours' borders. With ordered locks it"
+    " makes up to five acquisitions and releases a round. With barriers it makes one call, but"
+    " waits for every thread."
+)
+
+
+def run(bench: Bench) -> Findings:
+    method = bench.part("Method", *_METHOD)
+    stencil = _stencil(bench)
+    on_stencil = bench.part("Stencil", _STENCIL, stencil)
+    by_order, by_threads = _matrix_product(bench)
+    on_matrices = bench.part("Matrix product", by_order, by_threads)
+    source = bench.part(
+        "The source's findings",
+        orwl_claims.table(stencil, by_order, by_threads, _matrix_cores(bench)),
+        reuses=[on_stencil, on_matrices],
+    )
+
+    def over(faster: str, slower: str, *tables: Table) -> str:
+        return span(r for t in tables for r in orwl_claims.ratios(t, "Run, us", slower, faster))
+
+    every = (stencil, by_order, by_threads)
+    conclusion = (
+        f"Ordered read-write locks in the sync unit run at {over('unit', 'ring', *every)} times the"
+        " speed of the software ring. The unit's waiters poll and the ring's do not; without"
+        f" polling, the unit runs at {over('unit, no polling', 'ring', *every)} times the ring's"
+        f" speed. On a stencil, ordered locks in the unit run at"
+        f" {over('unit', 'unit barrier', stencil)} times the speed of a barrier in the unit."
+    )
+    return Findings(TITLE, conclusion, [method, on_stencil, on_matrices, source])
 
 
 def _stencil(bench: Bench) -> Table:
@@ -58,21 +95,27 @@ def _stencil(bench: Bench) -> Table:
     return Table("orwl-stencil", caption, rows, _FORMATS)
 
 
-def _matrix_product(bench: Bench) -> Iterator[Table]:
-    cores = bench.size(full=16, quick=4)
+def _matrix_cores(bench: Bench) -> int:
+    return bench.size(full=16, quick=4)
+
+
+def _matrix_product(bench: Bench) -> tuple[Table, Table]:
+    cores = _matrix_cores(bench)
 
     def rows(order: int, threads: int) -> list[Row]:
         workload = Generated("matrix-product", threads, {"order": order})
         compared = _compare(bench, workload, cores, _LOCKS)
         return [{"Order": order, "Threads": threads} | row for row in compared]
 
-    orders = bench.size(full=(16, 64, 256), quick=(32,))
+    orders = bench.size(full=(16, 64, 256), quick=(16, 32))
     by_order = [row for order in orders for row in rows(order, cores)]
     caption = f"A matrix product on {cores} cores"
-    yield Table("orwl-matrix", f"{caption}, by the order of the matrices.", by_order, _FORMATS)
-    if not bench.quick:
-        by_threads = [row for threads in (8, 16, 32) for row in rows(128, threads)]
-        yield Table("orwl-threads", f"{caption}, by thread count.", by_threads, _FORMATS)
+    fixed = bench.size(full=128, quick=32)
+    by_threads = [row for threads in (cores // 2, cores, 2 * cores) for row in rows(fixed, threads)]
+    return (
+        Table("orwl-matrix", f"{caption}, by the order of the matrices.", by_order, _FORMATS),
+        Table("orwl-threads", f"{caption}, by thread count.", by_threads, _FORMATS),
+    )
 
 
 def _compare(

@@ -10,6 +10,7 @@ from ..report import units
 from ..report.document import Format, Row, Table
 from ..workloads import Generated, Workload, as_tuple
 from .bench import Bench
+from .wording import counted, effects
 
 # Any change reorders a contended run. Seeds tell a gain from that luck.
 _JITTER = 0.02
@@ -19,6 +20,12 @@ _FIRST = "applications.0.total_ns"
 def ratio(value: float) -> str:
     """With a third decimal, since most of these gains are small."""
     return f"{value:.3f}"
+
+
+def clear_effects(subject: str, rows: Sequence[Row]) -> str:
+    """Of rows with one for each workload. A speedup whose interval includes 1 is no effect."""
+    unsure = [r["Workload"] for r in rows if r["Low"] is not None and r["Low"] <= 1 <= r["High"]]
+    return effects(subject, {row["Workload"]: row["Speedup"] for row in rows}, unsure)
 
 
 def alone_and_crowded(bench: Bench, benchmark: str) -> dict[str, Workload]:
@@ -65,11 +72,16 @@ class Switch:
                 yield row
 
     def table(self, bench: Bench, name: str, subject: str, rows: Sequence[Row]) -> Table:
-        caption = (
-            f"Speedup of the whole run from {subject}, over {_seeds(bench)} seed(s) with"
-            f" {_JITTER:.0%} jitter. Low and High bound its 95% interval."
-        )
         filled = [column for column in rows[0] if any(row[column] is not None for row in rows)]
+        caption = (
+            f"Speedup of the whole run from {subject}: the geometric mean over"
+            f" {counted(_seeds(bench), 'seed')}, with computing times varied by {_JITTER:.0%}. Low"
+            " and High bound its 95% interval."
+        )
+        if "First program" in filled:
+            caption += (
+                ' "First program" is the speedup of the first of several that share the chip.'
+            )
         formats: dict[str, Format] = dict.fromkeys(self.counters, units.count)
         formats |= dict.fromkeys(("Speedup", "Low", "High", "First program"), ratio)
         return Table(name, caption, [{key: row[key] for key in filled} for row in rows], formats)
