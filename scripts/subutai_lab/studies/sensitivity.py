@@ -11,7 +11,7 @@ from .findings import Findings
 from .wording import listed, span
 
 TITLE = "Sensitivity"
-_SCALED_COSTS = ("library_call", "system_call", "switch", "interrupt", "wakeup")
+_SCALED_COSTS = ("library_call", "system_call", "switch", "switch_overlap", "interrupt", "wakeup")
 
 
 def run(bench: Bench) -> Findings:
