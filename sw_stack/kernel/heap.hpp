@@ -8,6 +8,9 @@ namespace subutai::guest {
 /// nothing is falsely shared, and consecutive lines lie in consecutive L2 banks.
 class Heap {
  public:
+  /// Address 0 is the null pointer, so by default the heap starts a line later.
+  explicit Heap(Address first = models::line_bytes) : next_(first) {}
+
   Address allocate_lines(std::uint64_t count = 1) {
     const Address first = next_;
     next_ += count * models::line_bytes;
@@ -19,12 +22,17 @@ class Heap {
   static constexpr Address application_base(std::uint32_t application) {
     return ((Address{application} + 1) << 49) + application * Address{0x1235000};
   }
+  /// Where its variables and its mutexes' shared lines lie, above every address that a trace can
+  /// name. In the library's heap, their L2 banks would depend on what the back end had allocated.
+  static constexpr Address variables_base(std::uint32_t application) {
+    return application_base(application) + (Address{3} << 47);
+  }
   /// A line for each daemon, by thread id: their number is not known ahead.
   static constexpr Address daemon_region = Address{1} << 48;
   static constexpr std::uint32_t max_applications = 256;
 
  private:
-  Address next_ = models::line_bytes;  // Address 0 is the null pointer.
+  Address next_;
 };
 
 /// The n-th word of a structure in simulated memory.

@@ -19,11 +19,12 @@ Application::Application(const traces::Trace& replayed, std::uint32_t number, Th
       values_(replayed.objects.size()),
       uses_left_(replayed.objects.size()) {
   const std::uint32_t section_lines = backends.params().replay.critical_section_lines;
+  Heap variables(Heap::variables_base(number));
   data_.reserve(trace.objects.size());
   for (const traces::Object& object : trace.objects) {
     std::uint32_t lines = object.kind == traces::ObjectKind::Variable ? 1 : 0;
     if (object.kind == traces::ObjectKind::Mutex) lines = section_lines;
-    data_.push_back(os_.heap().allocate_lines(lines));
+    data_.push_back(variables.allocate_lines(lines));
   }
   const auto pools = find_pools(trace);
   for (std::size_t position = 0; position < trace.threads.size(); ++position) {
