@@ -149,7 +149,7 @@ void Driver::deliver(Kernel& kernel, const models::Mail& mail, const Thread* pol
 void Driver::favour_stragglers(Kernel& kernel, sync_unit::ObjectId barrier) {
   kernel.for_each_runnable([&](Thread& thread) {
     if (std::ranges::count(caller(thread).recent_barriers, barrier) > 0)
-      thread.claims.raise(Priority::Straggler, thread.now());
+      kernel.raise_claim(thread, Priority::Straggler);
   });
 }
 

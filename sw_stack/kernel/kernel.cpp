@@ -13,7 +13,7 @@ Kernel::Kernel(Os& os, models::Core& core, const GuestParams& params)
   core.boot(idle_);
 }
 
-void Kernel::adopt(Thread& thread, Priority fixed_priority) {
+void Kernel::adopt(Thread& thread, std::optional<Priority> fixed_priority) {
   thread.fixed_priority_ = fixed_priority;
   thread.kernel_ = this;
   thread.core_ = &core_;
@@ -34,6 +34,11 @@ void Kernel::wake_at(Thread& thread, Cycles due) {
   thread.state_ = Thread::State::Sleeping;
   sleepers_.emplace(due, thread.id());
   set_timer();
+}
+
+void Kernel::raise_claim(Thread& thread, Priority claim) {
+  thread.claims.raise(claim, core_.now());
+  if (thread.state_ == Thread::State::Ready) ready_.update(thread);
 }
 
 void Kernel::block() {
@@ -72,7 +77,7 @@ bool Kernel::must_leave() {
   const bool slot_over = core_.now() >= slot_end_;
   if (!has_priorities_ || ready_.empty()) return slot_over;
   const Priority own = priority_of(*running_);
-  const Priority rival = priority_of(*first_in_rank());
+  const Priority rival = priority_of(first_in_rank());
   if (dedicated_) return own < rival;
   if (own == rival) return slot_over || (own == Priority::Normal && slot_extended_);
   if (own < rival) {
@@ -98,14 +103,17 @@ void Kernel::yield_if_outranked() {
   thread.charge_to(before);
 }
 
-Thread::ReadyQueue::iterator Kernel::first_in_rank() {
-  return std::ranges::max_element(ready_, {},
-                                  [this](Thread& thread) { return priority_of(thread); });
+Thread& Kernel::first_in_rank() {
+  while (Thread* thread = ready_.find_lapsed(core_.now(), claim_lifetime())) {
+    thread->claims.drop_lapsed(core_.now(), claim_lifetime(), os_.stats());
+    ready_.update(*thread);
+  }
+  return ready_.first_in_rank();
 }
 
 Priority Kernel::priority_of(Thread& thread) {
-  if (dedicated_) return thread.fixed_priority_;
-  return thread.claims.strongest(core_.now(), claim_lifetime(), os_.stats());
+  if (!dedicated_) thread.claims.drop_lapsed(core_.now(), claim_lifetime(), os_.stats());
+  return thread.standing().first;
 }
 
 // The thesis's limit: twice the time that round robin would take to serve all other runnable
@@ -190,10 +198,10 @@ Fiber& Kernel::pick_next() {
   running_ = nullptr;
   if (ready_.empty()) return idle_;
 
-  const auto next = has_priorities_ && ready_.size() > 1 ? first_in_rank() : ready_.begin();
-  if (next != ready_.begin() && !dedicated_)
-    ++Claims::stats_of(priority_of(*next), os_.stats()).queue_jumps;
-  running_ = &*next;
+  Thread& next = has_priorities_ && ready_.size() > 1 ? first_in_rank() : ready_.first_in_turn();
+  if (&next != &ready_.first_in_turn() && !dedicated_)
+    ++Claims::stats_of(priority_of(next), os_.stats()).queue_jumps;
+  running_ = &next;
   ready_.erase(next);
   ++os_.stats().switches;
   if (Histograms* histograms = os_.histograms(running_->application());

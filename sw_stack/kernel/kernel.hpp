@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <queue>
 #include <vector>
 
@@ -20,7 +21,7 @@ class Kernel {
   models::Core& core() const { return core_; }
 
   /// Makes this the thread's core. It runs once start() has been called.
-  void adopt(Thread& thread, Priority fixed_priority = Priority::Normal);
+  void adopt(Thread& thread, std::optional<Priority> fixed_priority = {});
   void start(Thread& thread);
   /// Makes a blocked thread runnable, at no cost. If it has yet to block, that block() will return.
   void wake(Thread& thread);
@@ -31,9 +32,8 @@ class Kernel {
   /// From now on threads run by their fixed priority, first in first out, without slots.
   void dedicate() { dedicated_ = has_priorities_ = true; }
 
-  void move_to_front(Thread& ready) {
-    ready_.splice(ready_.begin(), ready_, ready_.iterator_to(ready));
-  }
+  void move_to_front(Thread& ready) { ready_.move_to_front(ready); }
+  void raise_claim(Thread& thread, Priority claim);
 
   /// For a thread that has come from another core.
   void welcome(Thread& thread);
@@ -47,7 +47,7 @@ class Kernel {
   /// Whether yield() would let another thread run.
   bool has_rival() {
     return !ready_.empty() &&
-           (!dedicated_ || priority_of(*first_in_rank()) >= running_->fixed_priority_);
+           (!dedicated_ || priority_of(first_in_rank()) >= priority_of(*running_));
   }
   void interrupt_running_thread();
   void move_running_thread(Kernel& target);
@@ -59,7 +59,7 @@ class Kernel {
   bool favours_mutex_holders() const { return favours_mutex_holders_; }
   void for_each_runnable(const auto& visit) {
     if (running_ != nullptr) visit(*running_);
-    for (Thread& thread : ready_) visit(thread);
+    for (Thread& thread : ready_.in_turn()) visit(thread);
   }
 
  private:
@@ -75,7 +75,7 @@ class Kernel {
   Fiber& pick_next();
   bool must_leave();
   void yield_if_outranked();
-  Thread::ReadyQueue::iterator first_in_rank();
+  Thread& first_in_rank();
   Priority priority_of(Thread& thread);
   Cycles claim_lifetime() const;
   void hand_over(Thread& thread, Kernel& target);
@@ -95,7 +95,7 @@ class Kernel {
   Thread* running_ = nullptr;
   Cycles running_since_ = 0;
   Cycles slot_end_ = never;  // Set only while another thread waits for the core.
-  Thread::ReadyQueue ready_;
+  RunQueue<Thread> ready_;
   std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> sleepers_;
   Fiber idle_{[this] { run_idle(); }};
 };

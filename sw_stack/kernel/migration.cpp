@@ -67,14 +67,14 @@ void Kernel::balance() {
   // A thread is expected to run as long as it did last time or, once past that, as long again.
   Cycles expected_wait =
       std::min(slot, running_->last_burst_ > ran ? running_->last_burst_ - ran : ran);
-  for (Thread& thread : ready_) {
+  for (Thread& thread : ready_.in_turn()) {
     const bool worth_it =
         balancing_.policy == Balancing::Always || expected_wait > cost_of_moving(thread);
     expected_wait += std::min(slot, thread.last_burst_);
     if (!worth_it || thread.tied_to_core || os_.is_pinned(thread)) continue;
     Kernel* target = os_.find_idle_core();
     if (target == nullptr) return;
-    ready_.erase(ready_.iterator_to(thread));
+    ready_.erase(thread);
     if (ready_.empty()) {
       slot_end_ = never;
       set_timer();

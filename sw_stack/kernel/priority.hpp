@@ -1,11 +1,16 @@
 #pragma once
 
+#include <utility>
+
 #include "sw_stack/stats.hpp"
 
 namespace subutai::guest {
 
 /// Why a thread may run ahead of others, weakest first. The last two are fixed, on dedicated cores.
 enum class Priority : std::uint8_t { Normal, Straggler, MutexHolder, Servicing, Manager };
+
+/// A priority, and when it was claimed: `never` if it rests on no claim.
+using Standing = std::pair<Priority, Cycles>;
 
 /// A thread's claims to priority. Each lapses after a time, so that nobody starves.
 class Claims {
@@ -16,15 +21,22 @@ class Claims {
   void drop(Priority claim) { since_[index(claim)] = never; }
   Cycles since(Priority claim) const { return since_[index(claim)]; }
 
-  /// Drops, and counts, the claims that are `lifetime` old.
-  Priority strongest(Cycles now, Cycles lifetime, SchedulerStats& stats) {
+  /// The strongest claim, whatever its age.
+  Standing standing() const {
+    for (const Priority claim : {Priority::MutexHolder, Priority::Straggler}) {
+      if (since(claim) != never) return {claim, since(claim)};
+    }
+    return {Priority::Normal, never};
+  }
+
+  /// Drops, and counts, the strongest claim for as long as that is `lifetime` old.
+  void drop_lapsed(Cycles now, Cycles lifetime, SchedulerStats& stats) {
     for (const Priority claim : {Priority::MutexHolder, Priority::Straggler}) {
       if (since(claim) == never) continue;
-      if (now - since(claim) < lifetime) return claim;
+      if (now - since(claim) < lifetime) return;
       drop(claim);
       ++stats_of(claim, stats).lapsed;
     }
-    return Priority::Normal;
   }
 
   static PriorityStats& stats_of(Priority claim, SchedulerStats& stats) {

@@ -54,7 +54,7 @@ Word Thread::access(models::MemoryAccess access) {
 
 void Thread::note_mutex_granted() {
   if (mutexes_held_ == 0 && kernel_->favours_mutex_holders())
-    claims.raise(Priority::MutexHolder, now());
+    kernel_->raise_claim(*this, Priority::MutexHolder);
 }
 
 void Thread::take_interrupts() {

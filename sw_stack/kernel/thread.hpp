@@ -2,10 +2,11 @@
 
 #include <boost/intrusive/list.hpp>
 #include <functional>
+#include <optional>
 #include <utility>
 
 #include "models/core.hpp"
-#include "sw_stack/kernel/priority.hpp"
+#include "sw_stack/kernel/run_queue.hpp"
 
 namespace subutai::guest {
 
@@ -14,7 +15,7 @@ using models::Word;
 
 /// A guest thread, and the instructions it can run. Each of them takes simulated time, and the
 /// thread can be interrupted and preempted before or during any of them.
-class Thread {
+class Thread : private RunQueueEntry {
  public:
   enum class State : std::uint8_t { Unborn, Ready, Running, Blocked, Sleeping, Moving, Finished };
 
@@ -104,6 +105,7 @@ class Thread {
     if (mutexes_held_ == 0) claims.drop(Priority::MutexHolder);
   }
 
+  /// Raise one through Kernel::raise_claim(), which keeps the run queue in order.
   Claims claims;
   /// The thread whose events this one is running: itself, except inside a delegated section.
   Thread* principal = this;
@@ -114,12 +116,16 @@ class Thread {
 
  private:
   friend class Kernel;
+  friend class RunQueue<Thread>;
   using Hook = boost::intrusive::list_member_hook<
       boost::intrusive::link_mode<boost::intrusive::normal_link>>;
 
   Word access(models::MemoryAccess access);
   void take_interrupts();
   void settle_account();
+  Standing standing() const {
+    return fixed_priority_ ? Standing{*fixed_priority_, never} : claims.standing();
+  }
 
   ThreadId id_;
   ThreadId identity_ = id_;
@@ -130,7 +136,7 @@ class Thread {
   bool woken_early_ = false;
   bool interrupts_on_ = true;
   std::uint32_t mutexes_held_ = 0;
-  Priority fixed_priority_ = Priority::Normal;
+  std::optional<Priority> fixed_priority_;  // Of a daemon, whose claims do not count.
   Cycles ready_since_ = 0;
   Cycles last_burst_ = never;
   std::uint64_t misses_at_arrival_ = 0;
@@ -138,17 +144,14 @@ class Thread {
   Cycles account_since_ = 0;
   ThreadStats stats_;
   std::array<Cycles, account_count> given_away_{};  // Less what was taken over, modulo 2^64.
-  Hook ready_hook_;
   Hook wait_hook_;
   Fiber fiber_;
 
-  template <Hook Thread::* Member>
-  using Queue = boost::intrusive::list<Thread, boost::intrusive::member_hook<Thread, Hook, Member>>;
-
  public:
-  using ReadyQueue = Queue<&Thread::ready_hook_>;
   /// For waits that are bookkeeping, not simulated memory. A thread is in one at a time.
-  using WaitQueue = Queue<&Thread::wait_hook_>;
+  using WaitQueue =
+      boost::intrusive::list<Thread,
+                             boost::intrusive::member_hook<Thread, Hook, &Thread::wait_hook_>>;
 };
 
 inline Thread& take_first(auto& queue) {

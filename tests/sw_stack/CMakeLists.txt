@@ -12,6 +12,7 @@ subutai_test(sw_stack
     random_programs_test.cpp
     recorded_order_test.cpp
     replay_test.cpp
+    run_queue_test.cpp
     scheduler_test.cpp
     subutai_test.cpp
     waiting_test.cpp
