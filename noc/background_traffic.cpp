@@ -23,6 +23,12 @@ BackgroundTraffic::BackgroundTraffic(const sc_core::sc_module_name& name, Wheel&
   }
 }
 
+Cycles BackgroundTraffic::lag() const {
+  Cycles earliest = wheel_.now();
+  for (const Source& source : sources_) earliest = std::min(earliest, source.next_due());
+  return wheel_.now() - earliest;
+}
+
 bool BackgroundTraffic::caught_up_to(Cycles cycle) const {
   return std::ranges::all_of(sources_,
                              [&](const Source& source) { return source.next_due() >= cycle; });

@@ -23,6 +23,9 @@ class BackgroundTraffic : public sc_core::sc_module {
   /// A source waits while this many packets queue in its network interface.
   static constexpr std::size_t max_backlog = 64;
 
+  /// How far the slowest source is behind its schedule.
+  Cycles lag() const;
+
  protected:
   virtual void on_created(Cycles /*created*/) {}
   virtual void on_arrived(const Packet& /*packet*/, Cycles /*created*/) {}

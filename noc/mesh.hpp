@@ -25,7 +25,7 @@ class Mesh : public sc_core::sc_module {
   const MeshParams& params() const { return params_; }
   MeshStats stats() const;
 
-  /// The packets that wait for credits in a tile's network interface.
+  /// The packets that are due and have yet to leave a tile's network interface.
   std::size_t backlog(TileId tile) const;
 
  private:

@@ -48,12 +48,14 @@ void NetworkInterface::take_from_client(Transaction& transaction) {
   } else {
     // Even without a delay: a packet sent earlier may be due in this cycle, and must stay ahead.
     ++delayed_;
+    if (flight.delay == 0) ++behind_delayed_;
     wheel_.schedule_at(transaction.handover, flight.packet.created);
   }
 }
 
 void NetworkInterface::take_delayed(Transaction& transaction) {
   --delayed_;
+  if (transaction.flight.delay == 0) --behind_delayed_;
   enqueue(transaction);
 }
 

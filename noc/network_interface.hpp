@@ -19,8 +19,8 @@ class NetworkInterface : public sc_core::sc_module, public PacketInitiator<Netwo
   void bind_router(TargetSocket& router_in, InitiatorSocket& router_out);
   void bind_client(Node node, TargetSocket& client_in, InitiatorSocket& client_out);
 
-  /// The packets that wait for credits.
-  std::size_t backlog() const { return backlog_; }
+  /// The packets that are due and have yet to leave.
+  std::size_t backlog() const { return backlog_ + behind_delayed_; }
 
  private:
   friend PacketInitiator<NetworkInterface>;
@@ -43,6 +43,7 @@ class NetworkInterface : public sc_core::sc_module, public PacketInitiator<Netwo
   std::uint32_t flits_left_ = 0;  ///< Of the packet that is leaving.
   std::size_t backlog_ = 0;
   std::size_t delayed_ = 0;
+  std::size_t behind_delayed_ = 0;  ///< Those of them that are due, and join the queue this cycle.
   Link link_;
   std::array<ForwardPath*, endpoint_count> clients_{};
 

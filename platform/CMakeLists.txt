@@ -27,6 +27,7 @@ subutai_library(platform
     results/host.cpp
     results/policy_sections.cpp
     results/results.cpp
+    results/saturation.cpp
     results/software_sections.cpp
     results/summary.cpp
     results/text_table.cpp

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "noc/background_traffic.hpp"
 #include "noc/traffic.hpp"
 
 namespace subutai::platform {
@@ -72,6 +71,7 @@ std::vector<models::Core*> Chip::cores() const {
 HardwareStats Chip::stats() const {
   HardwareStats stats;
   stats.mesh = mesh_.stats();
+  if (background_) stats.background_lag = background_->lag();
   for (const auto& tile : tiles_) tile->add_stats_to(stats);
   return stats;
 }

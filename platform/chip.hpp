@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/core_module.hpp"
+#include "noc/background_traffic.hpp"
 #include "noc/mesh.hpp"
 #include "noc/multicast.hpp"
 #include "platform/config/config.hpp"
@@ -53,7 +54,7 @@ class Chip : public sc_core::sc_module {
  private:
   noc::Mesh mesh_;
   std::vector<std::unique_ptr<Tile>> tiles_;
-  std::unique_ptr<sc_core::sc_module> background_;
+  std::unique_ptr<noc::BackgroundTraffic> background_;
 };
 
 }  // namespace subutai::platform

@@ -11,6 +11,7 @@ namespace subutai::platform {
 /// What the chip counted. The caches are summed over all tiles.
 struct HardwareStats {
   noc::MeshStats mesh;
+  Cycles background_lag = 0;  ///< How far the slowest source of background traffic is behind.
   models::L1Stats l1d, l1i;
   models::L2Stats l2;
   models::MemoryStats memory;

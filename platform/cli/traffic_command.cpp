@@ -6,6 +6,7 @@
 #include "platform/config/loader.hpp"
 #include "platform/config/value_type.hpp"
 #include "platform/results/host.hpp"
+#include "platform/results/saturation.hpp"
 #include "platform/results/sections.hpp"
 
 namespace subutai::platform {
@@ -47,7 +48,17 @@ Json describe_traffic(const Config& config, const TrafficParams& traffic,
           {"undelivered_packets", result.undelivered_packets},
           {"cycles_simulated", result.cycles_simulated},
           {"noc", describe_noc(result.mesh, result.cycles_simulated, config.guest.clock)},
+          {"warnings", traffic_warnings(result)},
           {"host", describe_host(result.wheel_events)}};
+}
+
+std::string summarize_latencies(const noc::TrafficResult& result) {
+  if (result.packets == 0) return "Packet latency   not measured\nNetwork latency  not measured\n";
+  return fmt::format(
+      "Packet latency   {:.2f} +- {:.2f} cycles (p50 {}, p99 {}; {:.2f} in an empty mesh)\n"
+      "Network latency  {:.2f} cycles over {:.2f} hops\n",
+      result.avg_packet_latency, result.latency_standard_error, result.p50_latency,
+      result.p99_latency, result.zero_load_latency, result.avg_network_latency, result.avg_hops);
 }
 
 std::string summarize_traffic(const noc::MeshParams& mesh, const TrafficParams& traffic,
@@ -56,13 +67,11 @@ std::string summarize_traffic(const noc::MeshParams& mesh, const TrafficParams& 
       "{} traffic of {}-flit packets on {}x{}, {} cycles\n\n"
       "Offered load     {:.4f} flits per tile and cycle\n"
       "Accepted load    {:.4f}\n"
-      "Packet latency   {:.2f} +- {:.2f} cycles (p50 {}, p99 {}; {:.2f} in an empty mesh)\n"
-      "Network latency  {:.2f} cycles over {:.2f} hops\n"
+      "{}"
       "Saturated        {}\n",
       noc::pattern_names[index(traffic.pattern)], traffic.packet_flits, mesh.width, mesh.height,
-      traffic.cycles, traffic.rate, result.accepted_flits_per_node_cycle, result.avg_packet_latency,
-      result.latency_standard_error, result.p50_latency, result.p99_latency,
-      result.zero_load_latency, result.avg_network_latency, result.avg_hops,
+      traffic.cycles, traffic.rate, result.accepted_flits_per_node_cycle,
+      summarize_latencies(result),
       result.saturated ? "yes: the latencies depend on the length of the run" : "no");
 }
 

@@ -5,6 +5,7 @@
 #include "platform/config/loader.hpp"
 #include "platform/results/formats.hpp"
 #include "platform/results/host.hpp"
+#include "platform/results/saturation.hpp"
 #include "platform/results/sections.hpp"
 
 namespace subutai::platform {
@@ -44,6 +45,7 @@ Json make_results(const FinishedRun& run, std::size_t max_objects) {
   warn_of_small_hardware(run, warnings);
   results["fallbacks"] = describe_fallbacks(run, warnings);
   results["noc"] = describe_noc(run.hardware.mesh, run.end, clock);
+  if (const auto warning = saturation_warning(run)) warnings.push_back(*warning);
   results["caches"] = describe_caches(run.hardware, clock);
   results["replay"] = describe_replay(run.guest.stats());
   results["scheduler"] = describe_scheduler(run);

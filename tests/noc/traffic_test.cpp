@@ -107,6 +107,25 @@ TEST(BackgroundTraffic, AnOverloadedSourceHoldsFewPacketsYetSendsAsIfItHeldAll) 
   }
 }
 
+TEST(BackgroundTraffic, APacketSentWithADelayDoesNotLiftTheBoundOnTheQueue) {
+  test::Rig rig({.width = 2, .height = 2});
+  Cycles latency = never;
+  Port& sender = rig.add(3, Endpoint::Core);
+  const Port& receiver = rig.add(0, Endpoint::Core, [&](Port&, const Packet& packet) {
+    latency = rig.wheel.now() - packet.created;
+  });
+  const BackgroundTraffic traffic("traffic", rig.wheel, rig.mesh, rig.mesh.params(),
+                                  Pattern::Hotspot, 1, 1, 1);
+  rig.wheel.run(20'000);
+  rig.wheel.advance_to(20'000);
+  sender.send(receiver.node(), TrafficClass::Kernel, 32, 0, /*delay=*/100);
+  rig.wheel.run(40'000);
+  // The far corner gets one flit in six at the hot spot. Ahead of the packet are at most a full
+  // queue and the buffers of three routers.
+  EXPECT_LT(latency, 6 * (BackgroundTraffic::max_backlog + 3 * 16) + 20);
+  EXPECT_NEAR(static_cast<double>(traffic.lag()), 40'000 * 5 / 6.0, 500);
+}
+
 TEST(BackgroundTraffic, TheSeedDecidesEverything) {
   const auto arrivals = [](std::uint64_t seed) {
     test::Rig rig({.width = 3, .height = 3});

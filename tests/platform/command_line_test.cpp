@@ -195,6 +195,19 @@ TEST_F(CommandLine, TrafficOnOneTileHasTheZeroLoadLatency) {
   EXPECT_EQ(result["avg_packet_latency"], 1 + 4);
   EXPECT_EQ(result["avg_hops"], 0);
   EXPECT_EQ(result["saturated"], 0);
+  EXPECT_EQ(result["warnings"], Json::array());
+}
+
+TEST_F(CommandLine, TrafficWithoutAPacketShowsNoLatency) {
+  const Outcome outcome = run("traffic --rate 0");
+  EXPECT_THAT(outcome.out, HasSubstr("Packet latency   not measured"));
+  EXPECT_THAT(outcome.err, HasSubstr("warning: no packet was measured"));
+  EXPECT_TRUE(json("traffic --rate 0")["avg_packet_latency"].is_number());
+}
+
+TEST_F(CommandLine, TrafficWarnsOfASaturatedMesh) {
+  EXPECT_THAT(json("traffic --pattern hotspot --rate 0.5 --cycles 500")["warnings"].dump(),
+              HasSubstr("the mesh is saturated"));
 }
 
 }  // namespace

@@ -82,6 +82,25 @@ TEST(Results, BackgroundTrafficSlowsTheProgramAndIsCountedApart) {
   EXPECT_EQ(busy["noc"]["packets"], quiet["noc"]["packets"]);
 }
 
+TEST(Results, WarnOfBackgroundTrafficOnlyIfTheMeshCannotCarryIt) {
+  // BookSim puts the saturation of this traffic at 0.375.
+  const auto warnings_at = [](const std::string& rate) {
+    return simulate("thread 0\ncompute 5000", {"noc.background.rate=" + rate})["warnings"];
+  };
+  EXPECT_EQ(warnings_at("0.33"), Json::array());
+  EXPECT_THAT(warnings_at("0.5").dump(), testing::ContainsRegex("saturated.*noc.background.rate"));
+}
+
+TEST(Results, AProgramWithoutSynchronizationTakesTheSameTimeOnEveryBackEnd) {
+  const auto time_on = [](const std::string& backend) {
+    return simulate("thread 0-7\nrepeat 20\ncompute 10\nadd word 1\nend",
+                    {"sync.backend=" + backend, "os.costs.switch_cycles=0"})["total_ns"];
+  };
+  const Json expected = time_on("ideal");
+  for (const char* backend : {"subutai", "futex", "mcs", "rcl"})
+    EXPECT_EQ(time_on(backend), expected) << backend;
+}
+
 TEST(Summary, SaysWhenATraceHadNoAccesses) {
   const auto note = testing::HasSubstr("has no memory accesses");
   EXPECT_THAT(platform::summarize_results(simulate("thread 0\ncompute 5")), note);
