@@ -1,4 +1,8 @@
 #include <gmock/gmock.h>
+#include <tlm_utils/peq_with_cb_and_phase.h>
+
+#include <algorithm>
+#include <set>
 
 #include "examples/embedding/sparse_memory.hpp"
 #include "examples/embedding/sync_driver.hpp"
@@ -118,6 +122,82 @@ TEST(Embedding, ATargetThatWaitsDelaysEachMissByItsTime) {
   const ProtocolMonitor monitor("monitor", chip.memory(TileId{1}).socket, target.socket);
   sc_core::sc_start();
   EXPECT_EQ(chip.results()["total_ns"], built_in["total_ns"].get<int>() + 3 * (500 - 100));
+}
+
+/// A non-blocking memory that takes every request at once, and moves the data when it answers.
+class PipelinedMemory : public sc_core::sc_module {
+ public:
+  PipelinedMemory(const sc_core::sc_module_name& name, const sc_time& read_time,
+                  const sc_time& write_time)
+      : sc_module(name), read_time_(read_time), write_time_(write_time) {
+    socket.register_nb_transport_fw(this, &PipelinedMemory::forward);
+    to_storage_.bind(storage_.socket);
+  }
+
+  tlm_utils::simple_target_socket<PipelinedMemory> socket{"socket"};
+  std::size_t most_outstanding = 0;
+
+ private:
+  tlm::tlm_sync_enum forward(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
+                             sc_time& delay) {
+    EXPECT_TRUE(outstanding_.insert(payload.get_address()).second) << "one line, twice at once";
+    most_outstanding = std::max(most_outstanding, outstanding_.size());
+    due_.notify(payload, tlm::BEGIN_RESP, delay + (payload.is_read() ? read_time_ : write_time_));
+    phase = tlm::END_REQ;
+    return tlm::TLM_UPDATED;
+  }
+
+  void answer(tlm::tlm_generic_payload& payload, const tlm::tlm_phase& due_phase) {
+    sc_time delay;
+    to_storage_->b_transport(payload, delay);
+    outstanding_.erase(payload.get_address());
+    tlm::tlm_phase phase = due_phase;
+    socket->nb_transport_bw(payload, phase, delay);
+  }
+
+  sc_time read_time_, write_time_;
+  std::set<std::uint64_t> outstanding_;
+  SparseMemory storage_{"storage", sc_core::SC_ZERO_TIME};
+  tlm_utils::simple_initiator_socket<PipelinedMemory> to_storage_{"to_storage"};
+  tlm_utils::peq_with_cb_and_phase<PipelinedMemory> due_{this, &PipelinedMemory::answer};
+};
+
+constexpr const char* four_streams =
+    "thread 0\nread 0 4096\nthread 1\nread 8192 4096\n"
+    "thread 2\nread 16384 4096\nthread 3\nread 24576 4096";
+
+TEST(Embedding, ANonBlockingMemoryOverlapsLinesAsTheBuiltInOneDoes) {
+  const Json built_in = simulate(four_streams, small_chip({"memory.latency_cycles=300"}));
+  Platform chip = platform_of(small_chip(), four_streams, {.memories = {TileId{1}}});
+  PipelinedMemory memory("memory", {300, SC_NS}, {300, SC_NS});
+  const ProtocolMonitor monitor("monitor", chip.memory(TileId{1}).socket, memory.socket);
+  sc_core::sc_start();
+  EXPECT_EQ(memory.most_outstanding, 4U);
+  // Packets that reach an interface in one cycle may leave it in another order.
+  const double expected = built_in["total_ns"];
+  EXPECT_NEAR(chip.results()["total_ns"].get<double>(), expected, expected / 100);
+}
+
+TEST(Embedding, AMemoryCanAskForOneLineAtATime) {
+  Platform chip = platform_of(small_chip(), four_streams, {.memories = {TileId{1}}});
+  PipelinedMemory memory("memory", {300, SC_NS}, {300, SC_NS});
+  chip.memory(TileId{1}).socket.bind(memory.socket);
+  EXPECT_THAT(error_of([&] { chip.memory(TileId{1}).set_max_outstanding(0); }),
+              HasSubstr("at least 1"));
+  chip.memory(TileId{1}).set_max_outstanding(1);
+  sc_core::sc_start();
+  EXPECT_EQ(memory.most_outstanding, 1U);
+  EXPECT_GE(chip.results()["total_ns"], 4 * 64 * 300);
+}
+
+TEST(Embedding, AReadNeverPassesASlowWriteOfItsLine) {
+  Platform chip =
+      platform_of(small_chip({"sync.backend=futex"}), thrashing, {.memories = {TileId{1}}});
+  PipelinedMemory memory("memory", {10, SC_NS}, {20'000, SC_NS});
+  chip.memory(TileId{1}).socket.bind(memory.socket);
+  sc_core::sc_start();
+  EXPECT_TRUE(chip.finished());
+  EXPECT_GT(memory.most_outstanding, 4U);
 }
 
 TEST(Embedding, AnErrorOfTheTargetStopsTheRunAndNamesTheAddress) {
