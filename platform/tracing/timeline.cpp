@@ -50,16 +50,24 @@ void Timeline::core_ran(TileId core, ThreadId thread, Cycles begin, Cycles end) 
         begin, end);
 }
 
+// Perfetto binds each end of an arrow to the slice that began last on its track, and points the
+// arrow from the earlier slice to the later one. So each end follows a slice of its own, and one
+// without a duration, since at equal times only those are sure to keep their order in the file.
 void Timeline::woke(ThreadId waker, Cycles released, ThreadId woken, Cycles resumed) {
   if (released < window_.from || resumed > window_.to) return;
-  const auto arrow_end = [&](ThreadId thread, std::string_view phase, Cycles at) {
-    write(threads_[index(thread)],
-          fmt::format(R"("ph":{},"name":"wake","cat":"wake","id":{},"ts":{})", phase, arrows_,
-                      microseconds(clock_.to_ns(at))));
+  const auto arrow_end = [&](ThreadId thread, std::string_view name, std::string_view phase,
+                             std::uint64_t ns) {
+    const Track& track = threads_[index(thread)];
+    const std::string ts = microseconds(ns);
+    write(track, fmt::format(R"("ph":"X","name":"{}","cat":"wake","ts":{},"dur":0)", name, ts));
+    write(track,
+          fmt::format(R"("ph":{},"name":"wake","cat":"wake","id":{},"ts":{})", phase, arrows_, ts));
   };
+  // The wait's last nanosecond, because `resumed` itself belongs to the thread's next event.
+  const std::uint64_t end_ns = std::max(clock_.to_ns(resumed), clock_.to_ns(window_.from) + 1) - 1;
   ++arrows_;
-  arrow_end(waker, R"("s")", released);
-  arrow_end(woken, R"("f","bp":"e")", resumed);
+  arrow_end(waker, "wakes", R"("s")", std::min(clock_.to_ns(released), end_ns));
+  arrow_end(woken, "woken", R"("f","bp":"e")", end_ns);
 }
 
 void Timeline::name_process(std::size_t process, const std::string& name) {

@@ -1,5 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <cmath>
+#include <map>
+
 #include "tests/support/command_line.hpp"
 #include "tests/support/platform.hpp"
 
@@ -37,8 +41,43 @@ TEST_F(Tracing, TheTimelineHasThreadsCoresAndArrows) {
   EXPECT_THAT(timeline("X"),
               testing::IsSupersetOf({"thread 1: lock \"m\\ 0+2", "thread 1: compute 2+2",
                                      "core 0: thread 0 0+11", "core 1: thread 1 2+11"}));
-  EXPECT_THAT(timeline("s"), testing::ElementsAre("thread 0: wake 2+0"));
-  EXPECT_THAT(timeline("f"), testing::ElementsAre("thread 1: wake 2+0"));
+  EXPECT_THAT(timeline("s"), testing::ElementsAre("thread 0: wake 1.999+0"));
+  EXPECT_THAT(timeline("f"), testing::ElementsAre("thread 1: wake 1.999+0"));
+}
+
+// The rules are those of Perfetto's trace processor, version 52. It sorts events by time, and then
+// the longer one first. An end of an arrow goes to the slice that began last on its track.
+TEST_F(Tracing, PerfettoDrawsEachArrowForwardsFromTheWakerIntoTheWait) {
+  const auto ns = [](const Json& event, const char* key) {
+    return std::llround(event.value(key, 0.0) * 1000);
+  };
+  folder.write("t.trace",
+               "subutai-trace 1\nthread 0-3\nbarrier_init b 4\nrepeat 5\nlock m\ncompute 2000\n"
+               "unlock m\ncompute 100\nbarrier_wait b\ncompute 100\nend\n");
+  for (const std::string backend : {"ideal", "subutai", "futex"}) {
+    subutai_vp(folder, "run t.trace --timeline t.json --set sync.backend=" + backend);
+    std::vector<Json> events = Json::parse(read_file(folder / "t.json"))["traceEvents"];
+    std::ranges::stable_sort(events, {}, [&](const Json& event) {
+      return std::pair(ns(event, "ts"), -ns(event, "dur"));
+    });
+    std::map<int, Json> last_slice, last_call, origins;
+    int arrows = 0;
+    for (const Json& event : events) {
+      const int track = event["tid"];
+      if (event["ph"] == "X") last_slice[track] = event;
+      if (event["ph"] == "X" && ns(event, "dur") > 0) last_call[track] = event;
+      if (event["ph"] == "s") origins[event["id"]] = last_slice[track];
+      if (event["ph"] != "f") continue;
+      ++arrows;
+      ASSERT_TRUE(origins.contains(event["id"])) << backend << " ends it before it starts";
+      EXPECT_EQ(origins[event["id"]]["name"], "wakes") << backend;
+      EXPECT_EQ(last_slice[track]["name"], "woken") << backend;
+      EXPECT_THAT(last_call[track]["cat"].get<std::string>(),
+                  testing::AnyOf("lock", "barrier_wait"))
+          << backend;
+    }
+    EXPECT_GE(arrows, 5 * 3) << backend;
+  }
 }
 
 TEST_F(Tracing, AWindowCutsTheTimeline) {
