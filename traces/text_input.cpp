@@ -168,6 +168,10 @@ class GzipSource final : public Unpacker {
 
  private:
   Step unpack(std::string_view input, char* buffer, std::size_t size) override {
+    // Tapes and `dd conv=sync` pad a file with zeros. No member starts with one.
+    if (between_members_ && input.starts_with('\0')) {
+      return {std::min(input.find_first_not_of('\0'), input.size()), 0, true};
+    }
     stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(input.data()));
     stream_.avail_in = static_cast<uInt>(input.size());
     stream_.next_out = reinterpret_cast<Bytef*>(buffer);
@@ -178,11 +182,13 @@ class GzipSource final : public Unpacker {
     }
     const Step step{input.size() - stream_.avail_in, size - stream_.avail_out,
                     status == Z_STREAM_END};
+    between_members_ = step.whole;
     if (step.whole) inflateReset(&stream_);  // Another member may follow.
     return step;
   }
 
   z_stream stream_{};
+  bool between_members_ = false;
 };
 
 /// What a Windows shell writes when output is redirected.
@@ -237,13 +243,16 @@ class Utf16Source final : public ByteSource {
   std::string_view unread_;
 };
 
+/// An archive may start with a skippable frame, as pzstd's do. Those have 16 magic numbers.
+bool starts_as_zstd(std::string_view head) {
+  return head.starts_with("\x28\xb5\x2f\xfd") ||
+         (head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "\x2a\x4d\x18");
+}
+
 Source unpacked(Source source, const std::string& name) {
   auto preview = std::make_unique<Preview>(std::move(source));
   const std::string_view head = preview->head();
-  // pzstd starts with a skippable frame.
-  if (head.starts_with("\x28\xb5\x2f\xfd") || head.starts_with("\x50\x2a\x4d\x18")) {
-    return std::make_unique<ZstdSource>(std::move(preview), name);
-  }
+  if (starts_as_zstd(head)) return std::make_unique<ZstdSource>(std::move(preview), name);
   if (head.starts_with("\x1f\x8b")) return std::make_unique<GzipSource>(std::move(preview), name);
   for (const auto& [magic, format] :
        {std::pair{"\xfd\x37zXZ"sv, "xz"}, {"BZh", "bzip2"}, {"PK\x03\x04", "zip"}}) {

@@ -115,6 +115,23 @@ TEST_P(Archives, MayBeConcatenated) {
   EXPECT_EQ(summarize(parse_trace(archive, "t")).compute_cycles, 12);
 }
 
+TEST(Files, ZstdMayStartWithAnySkippableFrame) {
+  const std::string text = "subutai-trace 1\nthread 0\ncompute 1\n";
+  const std::string rest_of_frame("\x2a\x4d\x18\2\0\0\0hi", 9);
+  for (char first = 0x50; first <= 0x5f; ++first)
+    EXPECT_EQ(hash_of_bytes(first + rest_of_frame + packed(text, ".zst")), hash_of_bytes(text));
+}
+
+TEST(Files, GzipMayBePaddedWithZerosButWithNothingElse) {
+  const std::string text = "subutai-trace 1\nthread 0\ncompute 1\n";
+  for (const std::size_t zeros : {1, 512, 200'000}) {
+    const std::string padded = packed(text, ".gz") + std::string(zeros, '\0');
+    EXPECT_EQ(hash_of_bytes(padded), hash_of_bytes(text));
+    EXPECT_EQ(hash_of_bytes(padded + packed("yield\n", ".gz")), hash_of_bytes(text + "yield\n"));
+    EXPECT_THAT(refusal_of_bytes(padded + "yield\n"), HasSubstr("damaged"));
+  }
+}
+
 TEST(Writer, WritesWhatTheReaderReadsBack) {
   const test::Scratch scratch;
   for (const Trace& trace : {read_trace(test::source_file("tests/traces/version1.trace")),
