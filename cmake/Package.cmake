@@ -12,6 +12,16 @@ endforeach()
 install(EXPORT SubutaiVP NAMESPACE subutai:: FILE SubutaiVPTargets.cmake
   DESTINATION lib/cmake/SubutaiVP)
 write_basic_package_version_file(SubutaiVPConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/SubutaiVPConfig.cmake ${PROJECT_BINARY_DIR}/SubutaiVPConfigVersion.cmake
+
+string(REGEX MATCH "^([0-9]+\\.[0-9]+)\\.([0-9]+)" systemc_release ${SUBUTAI_SYSTEMC_VERSION})
+math(EXPR systemc_next_patch "${CMAKE_MATCH_2} + 1")
+set(systemc_next_release ${CMAKE_MATCH_1}.${systemc_next_patch})
+if(SystemCLanguage_DIR)
+  set(systemc_hint ${SystemCLanguage_DIR})
+endif()
+# In a folder of its own, or find_package would take the build folder for an installation.
+configure_file(cmake/SubutaiVPConfig.cmake package/SubutaiVPConfig.cmake @ONLY)
+install(FILES cmake/SystemC.cmake ${PROJECT_BINARY_DIR}/package/SubutaiVPConfig.cmake
+  ${PROJECT_BINARY_DIR}/SubutaiVPConfigVersion.cmake
   DESTINATION lib/cmake/SubutaiVP)
 install(DIRECTORY examples DESTINATION share/doc/subutai-vp)

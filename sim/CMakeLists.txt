@@ -1,7 +1,7 @@
 subutai_library(sim
   SOURCES fiber.cpp histogram.cpp lockstep.cpp output_file.cpp spelling.cpp
           wheel.cpp wheel_driver.cpp
-  LINKS Boost::context fmt::fmt PkgConfig::SystemC)
+  LINKS Boost::context fmt::fmt subutai::systemc)
 # The convenience sockets need dynamic processes, whichever header includes SystemC first.
 target_compile_definitions(subutai_sim PUBLIC
   SC_CPLUSPLUS=${SUBUTAI_SYSTEMC_STANDARD} SC_INCLUDE_DYNAMIC_PROCESSES=)
