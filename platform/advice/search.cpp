@@ -24,6 +24,7 @@ Candidate on_backend(Config config, const std::string& backend) {
   config.guest.backend = backend;
   config.guest.overrides = {};
   config.guest.locks.servers = {};
+  config.resolve();  // Which settings must fit together depends on the back end.
   return {backend, std::move(config)};
 }
 

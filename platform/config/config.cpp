@@ -32,7 +32,13 @@ void check_cache_sets(const models::MemoryParams& memory, const noc::MeshParams&
       mesh.tile_count(), sets, max_sets);
 }
 
-void check_placement(const Config& config) {
+bool uses_sync_units(const guest::GuestParams& guest) {
+  return guest.backend == "subutai" || guest.orwl == guest::OrwlKind::Unit ||
+         std::ranges::any_of(guest.overrides,
+                             [](const auto& entry) { return entry.second == "subutai"; });
+}
+
+void check_unit_settings(const Config& config) {
   const guest::GuestParams& guest = config.guest;
   const auto check_unit = [&](std::string_view key, TileId tile) {
     if (std::ranges::binary_search(guest.unit_tiles, tile)) return;
@@ -84,7 +90,8 @@ void Config::resolve() {
   check_cache("cache.l1i", memory.l1i);
   check_cache("cache.l2", memory.l2);
   check_cache_sets(memory, mesh);
-  check_placement(*this);
+  // One configuration may then serve a chip with units and a software baseline without any.
+  if (uses_sync_units(guest)) check_unit_settings(*this);
   for (const auto& [thread, core] : guest.thread_cores)
     check_tile("os.thread_cores." + thread, core, mesh);
 }

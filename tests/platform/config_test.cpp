@@ -132,6 +132,19 @@ TEST(Config, SettingsAreCheckedAgainstEachOther) {
   }
 }
 
+TEST(Config, TheUnitsSettingsNeedFitTogetherOnlyWhereAUnitIsUsed) {
+  for (const char* setting :
+       {"sync.placement=fixed", "sync.home_tiles.m=0", "sync_unit.slow_tiles=[0]"}) {
+    const Settings baseline = {"sync.backend=futex", "sync_unit.tiles=[]", setting};
+    EXPECT_EQ(error_of([&] { simulate("thread 0\nlock m\nunlock m", baseline); }), "no error");
+    for (const char* use :
+         {"sync.backend=subutai", "sync.overrides.m=subutai", "orwl.implementation=unit"}) {
+      EXPECT_THAT(error_of([&] { resolve({}, baseline + Settings{use}); }), StartsWith("2: "))
+          << setting << ' ' << use;
+    }
+  }
+}
+
 TEST(Config, NamesAreCheckedAgainstTheTrace) {
   const auto error_with = [](const std::string& setting) {
     return error_of([&] { simulate("thread 0\nlock tally\nunlock tally", {setting}); });
