@@ -5,6 +5,36 @@
 #include "platform/config/settings.hpp"
 
 namespace subutai::platform {
+namespace {
+
+/// Adds to `patterns` the dotted key of everything below `inner`.
+/// `pattern` matches the key that leads there, and `pointer` is where `inner` stands in the schema.
+void allow_dotted_keys(Json& patterns, const Json& inner, const std::string& pattern,
+                       const std::string& pointer) {
+  if (inner.contains("properties")) {
+    for (const auto& [name, member] : inner["properties"].items()) {
+      const std::string longer = fmt::format("{}\\.{}", pattern, name);
+      const std::string place = fmt::format("{}/properties/{}", pointer, name);
+      patterns[longer + "$"] = {{"$ref", place}};
+      allow_dotted_keys(patterns, member, longer, place);
+    }
+  } else if (inner.contains("additionalProperties")) {  // A map, whose names may hold dots too.
+    patterns[pattern + "\\."] = {{"$ref", pointer + "/additionalProperties"}};
+  }
+}
+
+/// Dotted keys are patterns, so that `properties` lists each setting once.
+void add_dotted_keys(Json& group, const std::string& pointer) {
+  Json patterns = Json::object();
+  for (const auto& [name, member] : group["properties"].items()) {
+    const std::string place = fmt::format("{}/properties/{}", pointer, name);
+    allow_dotted_keys(patterns, member, "^" + name, place);
+    if (member.contains("properties")) add_dotted_keys(member, place);
+  }
+  if (!patterns.empty()) group["patternProperties"] = std::move(patterns);
+}
+
+}  // namespace
 
 Json config_schema() {
   const Json group = {{"type", "object"}, {"additionalProperties", false}};
@@ -26,6 +56,7 @@ Json config_schema() {
                                                 {"default", setting.get()}};
     leaf.update(setting.type.schema());
   }
+  add_dotted_keys(schema, "#");
   return schema;
 }
 
