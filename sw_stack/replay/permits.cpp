@@ -18,16 +18,17 @@ std::vector<std::unique_ptr<PermitOrder>> make_permit_orders(const traces::Trace
 
   std::vector<bool> needs_order(orders.size()), lacks_rank(orders.size());
   for (const traces::Program& program : trace.programs) {
-    std::optional<traces::ObjectIndex> taken;  // And not yet posted again.
+    constexpr traces::ObjectIndex none = ~traces::ObjectIndex{0};
+    traces::ObjectIndex taken = none;  // And not yet posted again.
     traces::for_each_event(program, [&](traces::Event event, std::size_t, std::uint64_t) {
-      if (event.op() == Op::SemPost && taken == event.operand()) taken.reset();
+      if (event.op() == Op::SemPost && taken == event.operand()) taken = none;
       if (!can_block(event.op())) return;
-      if (taken) needs_order[*std::exchange(taken, std::nullopt)] = true;
+      if (taken != none) needs_order[std::exchange(taken, none)] = true;
       if (event.op() != Op::SemWait) return;
       taken = event.operand();
       if (event.rank() == traces::unranked) lacks_rank[event.operand()] = true;
     });
-    if (taken) needs_order[*taken] = true;
+    if (taken != none) needs_order[taken] = true;
   }
   for (std::size_t object = 0; object < orders.size(); ++object) {
     if (needs_order[object] && !lacks_rank[object])
