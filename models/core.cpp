@@ -42,7 +42,7 @@ void Core::line_lost(Address line) {
   if (watching_line_) wheel_.schedule_in(resume_, 0);
 }
 
-void Core::nudge() {
+void Core::end_wait() {
   if (interruptible_) wheel_.schedule_in(resume_, 0);
 }
 
@@ -63,9 +63,9 @@ void Core::expire_timer() {
 }
 
 void Core::receive(const noc::Packet& packet) {
-  Mail mail{packet.source.endpoint, now(), packet.body<noc::ShortMessage>()};
-  mail.message.mesh_cycles += now() - packet.created;
-  inbox_.push(mail);
+  ReceivedMessage received{packet.source.endpoint, now(), packet.body<noc::ShortMessage>()};
+  received.message.mesh_cycles += now() - packet.created;
+  inbox_.push(received);
   raise_interrupt();
 }
 

@@ -10,7 +10,7 @@
 namespace subutai::models {
 
 /// A message that waits in the network interface for software to read it.
-struct Mail {
+struct ReceivedMessage {
   noc::Endpoint sender{};
   Cycles arrived = 0;
   noc::ShortMessage message;
@@ -57,16 +57,16 @@ class Core final : public CacheListener {
   void wait_for_any_line(std::uint64_t seen);
   /// Ends an interruptible spin, so that the spinner can see that another thread wants the core.
   void end_spin() {
-    if (watching_line_) nudge();
+    if (watching_line_) end_wait();
   }
   std::uint64_t misses() const { return misses_; }
 
-  /// Mail and the timer raise the interrupt line.
+  /// A received message and the timer raise the interrupt line.
   bool interrupt_pending() const { return !inbox_.empty() || timer_expired_; }
   /// May return early.
   void wait_for_interrupt(Cycles deadline = never);
   /// Ends a wait_for_interrupt() from outside, without an interrupt's cost: for free wake-ups.
-  void nudge();
+  void end_wait();
   /// Acknowledges the timer and sets it anew; `never` turns it off.
   void set_timer(Cycles due);
 
@@ -74,7 +74,7 @@ class Core final : public CacheListener {
             const noc::ShortMessage& message) {
     port_.send(to, traffic_class, bits, message);
   }
-  Fifo<Mail>& inbox() { return inbox_; }
+  Fifo<ReceivedMessage>& inbox() { return inbox_; }
 
   void receive(const noc::Packet& packet);
   void miss_served() override;
@@ -100,7 +100,7 @@ class Core final : public CacheListener {
   std::uint64_t misses_ = 0;
   Cycles cycles_after_miss_ = 0;
   Cache data_, instructions_;
-  Fifo<Mail> inbox_;
+  Fifo<ReceivedMessage> inbox_;
   Event resume_ = Event::calling<&Core::resume>(this);
   Event timer_ = Event::calling<&Core::expire_timer>(this);
 };

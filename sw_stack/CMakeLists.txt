@@ -8,7 +8,7 @@ subutai_library(sw_stack
     backends/rcl_backend.cpp
     backends/rcl_server.cpp
     backends/registry.cpp
-    backends/roaming_mutex.cpp
+    backends/adaptive_mutex.cpp
     backends/software_locations.cpp
     backends/spin_locks.cpp
     backends/spinning_barriers.cpp
@@ -16,9 +16,9 @@ subutai_library(sw_stack
     driver/driver.cpp
     driver/placement.cpp
     kernel/futex.cpp
-    kernel/kernel.cpp
+    kernel/scheduler.cpp
     kernel/migration.cpp
-    kernel/os.cpp
+    kernel/kernel.cpp
     kernel/thread.cpp
     replay/application.cpp
     replay/deadlock.cpp

@@ -66,14 +66,14 @@ void check_home_tiles(const GuestParams& params, std::span<const traces::Trace> 
   }
 }
 
-void check_migrations(const traces::Trace& trace, const Os& os) {
+void check_migrations(const traces::Trace& trace, const Kernel& kernel) {
   for (const traces::Program& program : trace.programs) {
     for (std::size_t position = 0; position < program.events.size(); ++position) {
       const traces::Event event = program.events[position];
-      if (event.op() == traces::Op::Migrate && !os.is_open(event.operand())) {
+      if (event.op() == traces::Op::Migrate && !kernel.is_open(event.operand())) {
         throw InputError("{}: no thread can migrate to core {}, which is {}",
                          trace.place(program.line_of(position)), event.operand(),
-                         event.operand() < os.core_count() ? "an rcl server" : "not on this mesh");
+                         event.operand() < kernel.core_count() ? "an rcl server" : "not on this mesh");
       }
     }
   }
@@ -99,10 +99,10 @@ void check_pinned_threads(const GuestParams& params, std::span<const traces::Tra
 Guest::Guest(const GuestParams& params, std::span<const traces::Trace> traces,
              std::span<models::Core* const> cores, Observer* observer,
              std::function<void()> when_all_finished)
-    : one_at_a_time_(params.scheduler == Scheduler::OneAtATime),
+    : one_at_a_time_(params.scheduler == SchedulingPolicy::OneAtATime),
       applications_left_(params.only_application ? 1 : traces.size()),
       when_all_finished_(std::move(when_all_finished)),
-      os_(params, cores, observer,
+      kernel_(params, cores, observer,
           [this](std::uint32_t application) { application_ended(application); }) {
   if (traces.size() > Heap::max_applications) {
     throw InputError("{} traces are too many; at most {} can share the chip", traces.size(),
@@ -118,18 +118,18 @@ Guest::Guest(const GuestParams& params, std::span<const traces::Trace> traces,
 
   for (std::uint32_t number = 0; number < traces.size(); ++number)
     add_threads(params, traces[number], number);
-  backends_.emplace(os_, params);
+  backends_.emplace(kernel_, params);
   for (std::uint32_t number = 0; number < traces.size(); ++number) {
     const traces::Trace& trace = traces[number];
     Application& application = applications_.emplace_back(
         trace, number, static_cast<ThreadId>(replayers_.size()), *backends_);
     for (std::size_t position = 0; position < trace.threads.size(); ++position) {
-      replayers_.emplace_back(application, position, os_, params, stats_);
+      replayers_.emplace_back(application, position, kernel_, params, stats_);
     }
   }
   // Only now is it known which cores are servers.
   for (std::uint32_t number = 0; number < traces.size(); ++number) {
-    check_migrations(traces[number], os_);
+    check_migrations(traces[number], kernel_);
     if (params.only_application ? number == *params.only_application
                                 : number == 0 || !one_at_a_time_)
       launch(number);
@@ -139,7 +139,7 @@ Guest::Guest(const GuestParams& params, std::span<const traces::Trace> traces,
 void Guest::launch(std::uint32_t application) {
   const Application& app = applications_[application];
   for (std::size_t position = 0; position < app.trace.threads.size(); ++position) {
-    if (!app.trace.threads[position].created) os_.start(app.thread_at(position));
+    if (!app.trace.threads[position].created) kernel_.start(app.thread_at(position));
   }
 }
 
@@ -152,7 +152,7 @@ void Guest::add_threads(const GuestParams& params, const traces::Trace& trace,
                         std::uint32_t application) {
   // A requester word has 22 bits for the thread.
   constexpr std::size_t max_threads = 1'000'000;
-  if (os_.thread_count() + trace.threads.size() > max_threads) {
+  if (kernel_.thread_count() + trace.threads.size() > max_threads) {
     throw InputError("{}: the traces together have more than {} threads", trace.source,
                      max_threads);
   }
@@ -161,7 +161,7 @@ void Guest::add_threads(const GuestParams& params, const traces::Trace& trace,
     for (const std::string& key : pin_keys(application, thread.number)) {
       if (!core && params.thread_cores.contains(key)) core = params.thread_cores.at(key);
     }
-    os_.add_thread(application, core, [this](Thread& self) { replayers_[index(self.id())].run(); });
+    kernel_.add_thread(application, core, [this](Thread& self) { replayers_[index(self.id())].run(); });
   }
 }
 

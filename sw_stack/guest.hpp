@@ -22,7 +22,7 @@ class Guest {
   const std::deque<Application>& applications() const { return applications_; }
   const ReplayStats& stats() const { return stats_; }
   const PlacementStats& placement_stats() const { return backends_->placement_stats(); }
-  const SchedulerStats& scheduler_stats() const { return os_.stats(); }
+  const SchedulerStats& scheduler_stats() const { return kernel_.stats(); }
   const std::map<TileId, ServerStats>& server_stats() const { return backends_->server_stats(); }
 
  private:
@@ -39,7 +39,7 @@ class Guest {
   std::optional<Backends> backends_;
   std::deque<Application> applications_;
   std::deque<Replayer> replayers_;  // By thread id.
-  Os os_;
+  Kernel kernel_;
 };
 
 }  // namespace subutai::guest

@@ -36,7 +36,7 @@ struct CostOverride {
   Cycles cycles = 0;
 };
 
-enum class Scheduler : std::uint8_t { RoundRobin, OneAtATime, CriticalSectionAware };
+enum class SchedulingPolicy : std::uint8_t { RoundRobin, OneAtATime, CriticalSectionAware };
 enum class PlacementPolicy : std::uint8_t { RoundRobin, FirstUser, Fixed, OnContention };
 
 struct PlacementParams {
@@ -100,7 +100,7 @@ struct GuestParams {
   std::vector<std::string> neoconditions;
   bool convert_conditions = false;
 
-  Scheduler scheduler = Scheduler::RoundRobin;
+  SchedulingPolicy scheduler = SchedulingPolicy::RoundRobin;
   std::uint64_t timeslot_us = 1000;
   /// From "THREAD", or "APPLICATION:THREAD" for one application only.
   std::map<std::string, TileId> thread_cores;

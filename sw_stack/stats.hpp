@@ -39,7 +39,7 @@ enum class Fallback : std::uint8_t {
 enum class SectionShape : std::uint8_t { Plain, MixedOrder, Waits, Migrates, NotNested };
 
 /// Where an object ended up.
-struct Residence {
+struct ObjectHome {
   std::string_view backend;
   std::optional<TileId> home_tile{};
   Fallback fallback = Fallback::None;

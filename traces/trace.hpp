@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "traces/line_map.hpp"
-#include "traces/rotation.hpp"
+#include "sim/rotation.hpp"
 
 namespace subutai::traces {
 

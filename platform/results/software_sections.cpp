@@ -69,7 +69,7 @@ std::vector<ObjectRef> all_objects(const guest::Guest& guest) {
 Json describe_object(const ObjectRef& ref, Clock clock) {
   const traces::Object& object = ref.application->trace.objects[ref.object];
   const guest::ObjectStats& stats = ref.entry().stats;
-  const auto [backend, home_tile, fallback] = ref.entry().primitive->residence();
+  const auto [backend, home_tile, fallback] = ref.entry().primitive->home();
   Json json;
   json["name"] = object.name;
   json["application"] = ref.application->number();
@@ -187,7 +187,7 @@ Json describe_fallbacks(const FinishedRun& run, Json& warnings) {
   Tally wanted, fallen;
   std::array<Tally, fallback_keys.size()> by_cause{};
   for (const ObjectRef& object : all_objects(run.guest)) {
-    const guest::Residence residence = object.entry().primitive->residence();
+    const guest::ObjectHome residence = object.entry().primitive->home();
     const auto count = [&](Tally& tally) {
       ++tally.objects;
       tally.calls += object.entry().stats.uses;

@@ -17,7 +17,7 @@ class Primitive {
 
   /// Called once, after every other call has returned.
   virtual void destroy(Thread& /*self*/) {}
-  virtual Residence residence() const = 0;
+  virtual ObjectHome home() const = 0;
 };
 
 class Mutex : public Primitive {
@@ -88,7 +88,7 @@ class Semaphore : public Primitive {
 /// An ordered read-write lock.
 class Location : public Primitive {
  public:
-  virtual void acquire(Thread& self, traces::Seat seat) = 0;
+  virtual void acquire(Thread& self, Seat seat) = 0;
   virtual void release(Thread& self) = 0;
 };
 
@@ -99,7 +99,7 @@ struct ObjectSpec {
   bool several_mutexes = false;  ///< A condition that is waited on with more than one.
   bool crowded = false;          ///< A barrier that more threads use than it holds.
   SectionShape sections = SectionShape::Plain;
-  const traces::Rotation* rotation = nullptr;  ///< Of a location.
+  const Rotation* rotation = nullptr;  ///< Of a location.
 };
 
 /// Makes objects before the simulation starts, which takes no simulated time.

@@ -6,9 +6,9 @@
 namespace subutai::guest {
 namespace {
 
-class BackoffLock final : public Spun<Mutex> {
+class BackoffLock final : public SpinningObject<Mutex> {
  public:
-  using Spun::Spun;
+  using SpinningObject::SpinningObject;
 
   void lock(Thread& self) override {
     library_.enter(self);

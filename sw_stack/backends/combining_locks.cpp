@@ -9,9 +9,9 @@
 namespace subutai::guest {
 namespace {
 
-class CombiningLock : public Spun<DelegatingMutex> {
+class CombiningLock : public SpinningObject<DelegatingMutex> {
  public:
-  using Spun::Spun;
+  using SpinningObject::SpinningObject;
 
   // Only a wait would call these, and a mutex with waits falls back.
   void lock(Thread& /*self*/) override { ensure(false, "a combining lock was taken by itself"); }
@@ -21,7 +21,7 @@ class CombiningLock : public Spun<DelegatingMutex> {
   static constexpr unsigned request = 0, successor = 1, wait = 2, completed = 3;
 
   std::uint64_t budget() const {
-    return library_.params.combining_budget.value_or(3 * library_.os.core_count());
+    return library_.params.combining_budget.value_or(3 * library_.kernel.core_count());
   }
 
   static void clear(Thread& self, Address node) {

@@ -18,7 +18,7 @@ class OnFutex : public Kind {
   explicit OnFutex(const FutexLibrary& library, std::uint32_t count = 0)
       : library_(library), line_(library.spinning.new_line()), count_(count) {}
 
-  Residence residence() const override { return {"futex"}; }
+  ObjectHome home() const override { return {"futex"}; }
 
  protected:
   void enter(Thread& self) const { library_.spinning.enter(self); }

@@ -10,7 +10,7 @@ namespace {
 template <class Kind>
 class Ideal : public Kind {
  public:
-  Residence residence() const override { return {"ideal"}; }
+  ObjectHome home() const override { return {"ideal"}; }
 
  protected:
   bool has_waiters() const { return !waiters_.empty(); }
@@ -19,13 +19,13 @@ class Ideal : public Kind {
 
   void sleep(Thread& self) {
     enqueue(self);
-    self.kernel().block();
+    self.scheduler().block();
   }
 
   bool wake_one() {
     if (waiters_.empty()) return false;
     Thread& waiter = take_first(waiters_);
-    waiter.kernel().wake(waiter);
+    waiter.scheduler().wake(waiter);
     return true;
   }
 
@@ -66,7 +66,7 @@ class IdealCondition final : public Ideal<Condition> {
   void wait(Thread& self, Mutex& mutex) override {
     enqueue(self);
     mutex.unlock(self);
-    self.kernel().block();
+    self.scheduler().block();
     mutex.lock(self);
   }
   void signal(Thread& /*self*/) override { wake_one(); }
@@ -93,16 +93,16 @@ class IdealRwLock final : public Ideal<RwLock> {
  public:
   void lock(Thread& self, bool exclusive) override {
     // A reader that is already inside must not queue behind a writer that waits for it.
-    const bool may_go_first = !has_waiters() || std::ranges::count(inside_, self.principal) > 0;
+    const bool may_go_first = !has_waiters() || std::ranges::count(inside_, self.client) > 0;
     if (!may_go_first || !try_to_enter(exclusive)) {
       wants_exclusive_.push(exclusive);
       sleep(self);
     }
-    inside_.push_back(self.principal);
+    inside_.push_back(self.client);
   }
 
   void unlock(Thread& self) override {
-    inside_.erase(std::ranges::find(inside_, self.principal));
+    inside_.erase(std::ranges::find(inside_, self.client));
     --holders_;
     while (has_waiters() && try_to_enter(wants_exclusive_.front())) {
       wants_exclusive_.pop();
@@ -142,22 +142,22 @@ class IdealSemaphore final : public Ideal<Semaphore> {
 
 class IdealLocation final : public Ideal<Location> {
  public:
-  explicit IdealLocation(const traces::Rotation& rotation)
+  explicit IdealLocation(const Rotation& rotation)
       : rotation_(rotation), unreleased_(rotation.members(0).size()) {
     for (std::size_t seat = 0; seat < rotation.handles.size(); ++seat)
       permits_.emplace_back(seat < unreleased_ ? 1 : 0);
   }
 
-  void acquire(Thread& self, traces::Seat seat) override { permits_[seat].wait(self); }
+  void acquire(Thread& self, Seat seat) override { permits_[seat].wait(self); }
   void release(Thread& self) override {
     if (--unreleased_ > 0) return;
     turn_ = rotation_.after(turn_);
     unreleased_ = rotation_.members(turn_).size();
-    for (const traces::Seat seat : rotation_.members(turn_)) permits_[seat].post(self);
+    for (const Seat seat : rotation_.members(turn_)) permits_[seat].post(self);
   }
 
  private:
-  const traces::Rotation& rotation_;
+  const Rotation& rotation_;
   std::uint64_t turn_ = 0;
   std::size_t unreleased_;
   std::deque<IdealSemaphore> permits_;

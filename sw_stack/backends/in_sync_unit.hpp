@@ -11,23 +11,23 @@ inline constexpr Word unbound = 0, being_bound = 1, being_awaited = 2, in_softwa
 inline constexpr unsigned mutex_address_shift = 48;
 
 /// An object that keeps one word in memory, which says where it lives. If it gets no scratchpad
-/// entry, it lives in its software twin for good.
+/// entry, it lives in its software fallback for good.
 template <class Kind>
 class InSyncUnit : public Kind {
  public:
-  InSyncUnit(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Kind> twin)
+  InSyncUnit(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Kind> fallback)
       : library_(library),
         name_(spec.name),
         word_(library.heap.allocate_lines()),
-        twin_(std::move(twin)) {}
+        fallback_(std::move(fallback)) {}
 
   void destroy(Thread& self) override {
     if (self.swap(word_, unbound) != unbound) library_.placement.release(self, allocation_);
   }
 
-  Residence residence() const override {
+  ObjectHome home() const override {
     if (allocation_.fallback == Fallback::None) return {"subutai", allocation_.tile};
-    return {twin_->residence().backend, std::nullopt, allocation_.fallback};
+    return {fallback_->home().backend, std::nullopt, allocation_.fallback};
   }
 
  protected:
@@ -40,7 +40,7 @@ class InSyncUnit : public Kind {
       if (seen == unbound && self.compare_and_swap(word_, unbound, being_bound) == unbound) {
         allocation_ = library_.placement.allocate(self, name_, {.type = type, .value = value});
         seen = allocation_.in_hardware() ? index(allocation_.id) : in_software;
-        if (allocation_.in_hardware()) furnish(self, seen);
+        if (allocation_.in_hardware()) initialize_entry(self, seen);
         if (self.swap(word_, seen) == being_awaited)
           library_.futex.wake(self, word_, Futex::everyone);
         return seen;
@@ -52,7 +52,7 @@ class InSyncUnit : public Kind {
   }
 
   /// Readies a new entry before anyone else can learn its id.
-  virtual void furnish(Thread& /*self*/, Word /*word*/) {}
+  virtual void initialize_entry(Thread& /*self*/, Word /*word*/) {}
 
   UnitRequest request(sync_unit::MessageType type, Word word) const {
     const sync_unit::ObjectId id{word % has_overflowed};
@@ -69,7 +69,7 @@ class InSyncUnit : public Kind {
   SubutaiLibrary& library_;
   const std::string& name_;
   Address word_;
-  std::unique_ptr<Kind> twin_;
+  std::unique_ptr<Kind> fallback_;
   Allocation allocation_;
 };
 

@@ -13,8 +13,8 @@ class StandbyTurns {
  public:
   explicit StandbyTurns(Backends& backends)
       : futex_(backends.futex()),
-        heap_(backends.os().heap()),
-        nodes_(backends.os().thread_count()) {}
+        heap_(backends.kernel().heap()),
+        nodes_(backends.kernel().thread_count()) {}
 
   /// Runs `turn` once all who came to the word `tail` before have run theirs.
   void take(Thread& self, Address tail, const auto& turn) {

@@ -5,11 +5,11 @@
 namespace subutai::guest {
 namespace {
 
-class RemoteLock final : public Spun<DelegatingMutex> {
+class RemoteLock final : public SpinningObject<DelegatingMutex> {
  public:
-  RemoteLock(Spinning& library, RclServer& server) : Spun(library), server_(server) {}
+  RemoteLock(Spinning& library, RclServer& server) : SpinningObject(library), server_(server) {}
 
-  Residence residence() const override { return {library_.name, server_.core()}; }
+  ObjectHome home() const override { return {library_.name, server_.core()}; }
 
   void run(Thread& self, Section& section) override {
     library_.enter(self);
@@ -22,8 +22,8 @@ class RemoteLock final : public Spun<DelegatingMutex> {
   // For a section that is already on a server: a nested lock, or a wait.
   void lock(Thread& self) override {
     while (self.compare_and_swap(holder_, 0, 1) != 0) {
-      if (self.kernel().has_rival()) {
-        library_.os.yield(self);
+      if (self.scheduler().has_other_runnable()) {
+        library_.kernel.yield(self);
       } else {
         self.await_line();
       }

@@ -21,11 +21,11 @@ RclServer::RclServer(Spinning& library, TileId core, ServerStats& stats)
       core_(core),
       stats_(stats),
       mailbox_count_(library.new_line()),
-      own_mailbox_(library.os.thread_count()) {
-  Os& os = library.os;
-  os.dedicate(core);
-  manager_ = &os.start_daemon(core, Priority::Manager, [this](Thread& self) { manage(self); });
-  os.start_daemon(core, Priority::Normal, [this](Thread& self) { back_up(self); });
+      own_mailbox_(library.kernel.thread_count()) {
+  Kernel& kernel = library.kernel;
+  kernel.dedicate(core);
+  manager_ = &kernel.start_daemon(core, Priority::Manager, [this](Thread& self) { manage(self); });
+  kernel.start_daemon(core, Priority::Normal, [this](Thread& self) { back_up(self); });
   add_servicer();
 }
 
@@ -59,7 +59,7 @@ void RclServer::add_servicer() {
   Servicer& servicer = servicers_.emplace_back();
   ++free_;
   ++stats_.servicing_threads;
-  servicer.thread = &library_.os.start_daemon(
+  servicer.thread = &library_.kernel.start_daemon(
       core_, Priority::Servicing, [this, &servicer](Thread& self) { service(self, servicer); });
 }
 
@@ -83,13 +83,13 @@ void RclServer::service(Thread& self, Servicer& own) {
       end_idleness();
       // Another thread took over while we were blocked, and one is enough.
       parked_.push_back(&self);
-      self.kernel().block();
+      self.scheduler().block();
       continue;
     }
     ++free_;
-    if (self.kernel().has_rival()) {
+    if (self.scheduler().has_other_runnable()) {
       end_idleness();
-      library_.os.yield(self);
+      library_.kernel.yield(self);
     } else if (!served && whole) {
       idle_ = true;
       if (missing_passes < missing_passes_before_skipping) {
@@ -153,24 +153,24 @@ Address RclServer::serve(Thread& self, Mailbox& mailbox) {
 // Rescues the server from a section that spins or runs long: no mailbox was read for a whole slot.
 void RclServer::manage(Thread& self) {
   for (;;) {
-    self.execute(library_.os.costs().system_call_cycles);
+    self.execute(library_.kernel.costs().system_call_cycles);
     // Looks at an idle server change nothing, so the host skips them until end_idleness().
     if (idle_at_last_look_) {
       skipped_look_ = self.now() + look_interval();
-      self.kernel().block();
+      self.scheduler().block();
     } else {
       idle_at_last_look_ = idle_;
-      self.kernel().sleep(look_interval());
+      self.scheduler().sleep(look_interval());
     }
     if (std::exchange(alive_, !alive_)) continue;
     end_idleness();
     ensure_free_servicer(self);
-    elect_servicer(self.kernel());
+    elect_servicer(self.scheduler());
   }
 }
 
 Cycles RclServer::look_interval() const {
-  return std::max(library_.os.timeslot_cycles(), 4 * library_.os.preemption_cycles());
+  return std::max(library_.kernel.timeslot_cycles(), 4 * library_.kernel.preemption_cycles());
 }
 
 // Comes before anything but polling runs on this core. The manager's next look falls where it would
@@ -180,43 +180,43 @@ void RclServer::end_idleness() {
   idle_ = idle_at_last_look_ = false;
   Cycles due = std::exchange(skipped_look_, never);
   if (due == never) return;
-  const Os& os = library_.os;
-  const Cycles period = look_interval() + os.preemption_cycles() - os.costs().switch_cycles;
+  const Kernel& kernel = library_.kernel;
+  const Cycles period = look_interval() + kernel.preemption_cycles() - kernel.costs().switch_cycles;
   if (const Cycles now = manager_->now(); due < now)
     due += (now - due + period - 1) / period * period;
-  manager_->kernel().wake_at(*manager_, due);
+  manager_->scheduler().wake_at(*manager_, due);
 }
 
 // It has the lowest priority, so it runs only when every servicing thread is blocked.
 void RclServer::back_up(Thread& self) {
   for (;;) {
     ensure_free_servicer(self);
-    library_.os.yield(self);
+    library_.kernel.yield(self);
   }
 }
 
 void RclServer::ensure_free_servicer(Thread& self) {
   if (free_ > 0) return;
   ++stats_.rescues;
-  const Costs& costs = library_.os.costs();
+  const Costs& costs = library_.kernel.costs();
   if (parked_.empty()) {
     add_servicer();
     self.core().execute(costs.system_call_cycles + costs.create_cycles);
   } else {
     ++free_;
-    self.kernel().wake(*parked_.back());
+    self.scheduler().wake(*parked_.back());
     parked_.pop_back();
     self.core().execute(costs.system_call_cycles + costs.wakeup_cycles);
   }
 }
 
 // Each runnable servicing thread gets its turn before any gets a second.
-void RclServer::elect_servicer(Kernel& kernel) {
+void RclServer::elect_servicer(Scheduler& scheduler) {
   for (int attempt = 0; attempt < 2; ++attempt, ++epoch_) {
     for (Servicer& servicer : servicers_) {
       if (servicer.thread->state() != Thread::State::Ready || servicer.epoch >= epoch_) continue;
       servicer.epoch = epoch_;
-      return kernel.move_to_front(*servicer.thread);
+      return scheduler.move_to_front(*servicer.thread);
     }
   }
 }

@@ -40,7 +40,7 @@ class RclServer {
   void end_idleness();
   void back_up(Thread& self);
   void ensure_free_servicer(Thread& self);
-  void elect_servicer(Kernel& kernel);
+  void elect_servicer(Scheduler& scheduler);
 
   Spinning& library_;
   TileId core_;

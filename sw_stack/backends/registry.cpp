@@ -35,11 +35,11 @@ std::vector<std::string_view> backend_names() {
   return names;
 }
 
-Backends::Backends(Os& os, const GuestParams& params)
-    : os_(os),
+Backends::Backends(Kernel& kernel, const GuestParams& params)
+    : kernel_(kernel),
       params_(params),
-      futex_(os, params.costs_of("futex")),
-      placement_stats_{std::vector<TileDemand>(os.core_count())} {}
+      futex_(kernel, params.costs_of("futex")),
+      placement_stats_{std::vector<TileDemand>(kernel.core_count())} {}
 
 Backend& Backends::named(std::string_view name) {
   const auto* entry = std::ranges::find(registry, name, &RegistryEntry::name);

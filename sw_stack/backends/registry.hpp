@@ -9,13 +9,13 @@ namespace subutai::guest {
 class Backends {
  public:
   /// All threads must have been added to `os`.
-  Backends(Os& os, const GuestParams& params);
+  Backends(Kernel& kernel, const GuestParams& params);
 
   Backend& named(std::string_view name);
   /// By `sync.overrides`; or else `orwl.implementation`, for a location; or else `sync.backend`.
   std::string_view name_for(const traces::Object& object) const;
 
-  Os& os() { return os_; }
+  Kernel& kernel() { return kernel_; }
   Futex& futex() { return futex_; }
   const GuestParams& params() const { return params_; }
   PlacementStats& placement_stats() { return placement_stats_; }
@@ -24,7 +24,7 @@ class Backends {
   const std::map<TileId, ServerStats>& server_stats() const { return server_stats_; }
 
  private:
-  Os& os_;
+  Kernel& kernel_;
   const GuestParams& params_;
   Futex futex_;
   PlacementStats placement_stats_;

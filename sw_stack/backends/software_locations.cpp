@@ -10,16 +10,16 @@ class SoftwareLocation : public Location {
  public:
   SoftwareLocation(Backend& futex, Heap& heap, const ObjectSpec& spec)
       : rotation_(*spec.rotation), line_(heap.allocate_lines()) {
-    for (traces::Seat seat = 0; seat < rotation_.handles.size(); ++seat) {
+    for (Seat seat = 0; seat < rotation_.handles.size(); ++seat) {
       permits_.push_back(
           futex.make_semaphore({spec.name, seat < rotation_.slots.front().size ? 1U : 0U}));
     }
   }
 
-  void acquire(Thread& self, traces::Seat seat) override { permits_[seat]->wait(self); }
+  void acquire(Thread& self, Seat seat) override { permits_[seat]->wait(self); }
 
  protected:
-  const traces::Rotation& rotation_;
+  const Rotation& rotation_;
   Address line_;
   std::vector<std::unique_ptr<Semaphore>> permits_;
 };
@@ -29,7 +29,7 @@ class RingLocation final : public SoftwareLocation {
  public:
   using SoftwareLocation::SoftwareLocation;
 
-  Residence residence() const override { return {"ring"}; }
+  ObjectHome home() const override { return {"ring"}; }
 
   void release(Thread& self) override {
     const Word turn = self.load(cursor());
@@ -39,7 +39,7 @@ class RingLocation final : public SoftwareLocation {
     }
     const Word next = rotation_.after(turn);
     self.store(cursor(), next);
-    for (const traces::Seat seat : rotation_.members(next)) permits_[seat]->post(self);
+    for (const Seat seat : rotation_.members(next)) permits_[seat]->post(self);
   }
 
  private:
@@ -57,7 +57,7 @@ class QueueLocation final : public SoftwareLocation {
         mutex_(futex.make_mutex(spec)),
         call_cycles_(call_cycles) {}
 
-  Residence residence() const override { return {"queue"}; }
+  ObjectHome home() const override { return {"queue"}; }
 
   void release(Thread& self) override {
     mutex_->lock(self);
@@ -95,7 +95,7 @@ class QueueLocation final : public SoftwareLocation {
   }
 
   void queue_up(Thread& self, Word turn) {
-    for (const traces::Seat seat : rotation_.members(turn)) {
+    for (const Seat seat : rotation_.members(turn)) {
       const Address node = allocate_node(self);
       self.store(field(node, node_seat), seat);
       self.store(field(node, node_next), 0);
@@ -121,7 +121,7 @@ class QueueLocation final : public SoftwareLocation {
 
 std::unique_ptr<Location> make_software_location(Backends& backends, const ObjectSpec& spec) {
   Backend& futex = backends.named("futex");
-  Heap& heap = backends.os().heap();
+  Heap& heap = backends.kernel().heap();
   if (backends.params().orwl != OrwlKind::Queue)
     return std::make_unique<RingLocation>(futex, heap, spec);
   return std::make_unique<QueueLocation>(futex, heap, spec,

@@ -5,9 +5,9 @@
 namespace subutai::guest {
 namespace {
 
-class CasLock final : public Spun<Mutex> {
+class CasLock final : public SpinningObject<Mutex> {
  public:
-  using Spun::Spun;
+  using SpinningObject::SpinningObject;
 
   // While the line stays here every further try fails too, so those cost the host nothing.
   void lock(Thread& self) override {
@@ -26,9 +26,9 @@ class CasLock final : public Spun<Mutex> {
   Address word_ = library_.new_line();
 };
 
-class TicketLock final : public Spun<Mutex> {
+class TicketLock final : public SpinningObject<Mutex> {
  public:
-  using Spun::Spun;
+  using SpinningObject::SpinningObject;
 
   void lock(Thread& self) override {
     library_.enter(self);
@@ -47,9 +47,9 @@ class TicketLock final : public Spun<Mutex> {
   Address serving_ = library_.new_line();
 };
 
-class ClhLock final : public Spun<Mutex> {
+class ClhLock final : public SpinningObject<Mutex> {
  public:
-  using Spun::Spun;
+  using SpinningObject::SpinningObject;
 
   void lock(Thread& self) override {
     library_.enter(self);
@@ -73,9 +73,9 @@ class ClhLock final : public Spun<Mutex> {
 };
 
 /// The queue of both MCS locks.
-class McsQueue : public Spun<Mutex> {
+class McsQueue : public SpinningObject<Mutex> {
  public:
-  using Spun::Spun;
+  using SpinningObject::SpinningObject;
 
  protected:
   static constexpr unsigned next = 0, status = 1, stamp = 2;
@@ -141,7 +141,7 @@ class TimePublishedLock final : public McsQueue {
     Address successor = successor_of(self, owner_node_);
     library_.keep_node(self, owner_node_);
     // A dropped waiter joins again at once, so the scan ends only if it stops telling them.
-    std::size_t may_tell = library_.os.thread_count();
+    std::size_t may_tell = library_.kernel.thread_count();
     Address untold = no_node;
     while (successor != no_node && !grant_if_present(self, successor)) {
       const Address absent = std::exchange(successor, successor_of(self, successor));
@@ -178,7 +178,7 @@ class TimePublishedLock final : public McsQueue {
     for (Cycles patience_ends = self.now() + patience;;) {
       if (changes != self.core().changes()) quiet_stamps = 0;
       changes = self.core().changes();
-      if (++quiet_stamps > quiet_stamps_before_skipping && !self.kernel().has_rival()) {
+      if (++quiet_stamps > quiet_stamps_before_skipping && !self.scheduler().has_other_runnable()) {
         skip_stamps(self, node, changes);
         if (self.now() > patience_ends)
           patience_ends = self.now() + patience - (self.now() - patience_ends) % patience;
@@ -211,7 +211,7 @@ class TimePublishedLock final : public McsQueue {
     if (self.compare_and_swap(field(node, status), waiting, timed_out) != waiting) return false;
     const Cycles section_start = self.load(section_start_);
     if (self.now() - section_start > cycles(library_.params.longest_section_us))
-      library_.os.yield(self);
+      library_.kernel.yield(self);
     return self.compare_and_swap(field(node, status), timed_out, waiting) == timed_out;
   }
 

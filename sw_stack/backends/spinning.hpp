@@ -14,22 +14,22 @@ class Spinning {
       : name(backend),
         params(backends.params().locks),
         clock(backends.params().clock),
-        os(backends.os()),
+        kernel(backends.kernel()),
         call_cycles_(backends.params().costs_of(backend).library_call_cycles),
-        spare_nodes_(os.thread_count()) {}
+        spare_nodes_(kernel.thread_count()) {}
 
   std::string_view name;
   const LockParams& params;
   Clock clock;
-  Os& os;
+  Kernel& kernel;
 
   void enter(Thread& self) const { self.execute(call_cycles_); }
-  Address new_line() const { return os.heap().allocate_lines(); }
+  Address new_line() const { return kernel.heap().allocate_lines(); }
 
   /// Whether it gave the core to another thread, as `locks.yield_while_spinning` asks.
   bool yielded(Thread& self) const {
-    if (!params.yield_while_spinning || !self.kernel().has_rival()) return false;
-    os.yield(self);
+    if (!params.yield_while_spinning || !self.scheduler().has_other_runnable()) return false;
+    kernel.yield(self);
     return true;
   }
 
@@ -57,10 +57,10 @@ class Spinning {
 };
 
 template <class Kind>
-class Spun : public Kind {
+class SpinningObject : public Kind {
  public:
-  explicit Spun(Spinning& library) : library_(library) {}
-  Residence residence() const override { return {library_.name}; }
+  explicit SpinningObject(Spinning& library) : library_(library) {}
+  ObjectHome home() const override { return {library_.name}; }
 
  protected:
   Spinning& library_;

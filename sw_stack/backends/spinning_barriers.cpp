@@ -10,11 +10,11 @@ void spin_until_at_least(const Spinning& library, Thread& self, Address word, Wo
   for (Word seen = self.load(word); seen < wanted;) seen = library.spin_while(self, word, seen);
 }
 
-class CentralBarrier final : public Spun<Barrier> {
+class CentralBarrier final : public SpinningObject<Barrier> {
  public:
-  CentralBarrier(Spinning& library, std::uint32_t count) : Spun(library), count_(count) {}
+  CentralBarrier(Spinning& library, std::uint32_t count) : SpinningObject(library), count_(count) {}
 
-  Residence residence() const override { return {"central"}; }
+  ObjectHome home() const override { return {"central"}; }
 
   void wait(Thread& self) override {
     library_.enter(self);
@@ -33,20 +33,20 @@ class CentralBarrier final : public Spun<Barrier> {
 };
 
 /// In step k a thread tells the one 2^k places on, and waits to be told itself.
-class DisseminationBarrier final : public Spun<Barrier> {
+class DisseminationBarrier final : public SpinningObject<Barrier> {
  public:
   DisseminationBarrier(Spinning& library, std::uint32_t count)
-      : Spun(library),
+      : SpinningObject(library),
         count_(count),
         steps_(static_cast<std::uint32_t>(std::bit_width(count - 1))),
-        flags_(library.os.heap().allocate_lines(std::uint64_t{count} * steps_)) {}
+        flags_(library.kernel.heap().allocate_lines(std::uint64_t{count} * steps_)) {}
 
-  Residence residence() const override { return {"dissemination"}; }
+  ObjectHome home() const override { return {"dissemination"}; }
 
   void wait(Thread& self) override {
     library_.enter(self);
     // In a delegated section, the seat is still that of the thread whose call this is.
-    Seat& seat = seats_[self.principal->id()];
+    Seat& seat = seats_[self.client->id()];
     if (++seat.round == 1) seat.place = self.fetch_and_add(seats_taken_, 1);
     for (std::uint32_t step = 0; step < steps_; ++step) {
       self.store(flag((seat.place + (Word{1} << step)) % count_, step), seat.round);

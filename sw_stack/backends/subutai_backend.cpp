@@ -14,7 +14,7 @@ class SubutaiMutex final : public InSyncUnit<Mutex> {
 
   void unlock(Thread& self) override {
     const Word word = self.load(word_);
-    if (word == in_software) return twin_->unlock(self);
+    if (word == in_software) return fallback_->unlock(self);
     library_.unlock(self, sync_unit::ObjectId{word});
   }
 
@@ -34,9 +34,9 @@ class SubutaiMutex final : public InSyncUnit<Mutex> {
   }
 
  private:
-  void take(Thread& self, void (Mutex::*in_twin)(Thread&)) {
+  void take(Thread& self, void (Mutex::*in_fallback)(Thread&)) {
     const Word word = bind(self, MessageType::AllocateMutex);
-    if (word == in_software) return (*twin_.*in_twin)(self);
+    if (word == in_software) return (*fallback_.*in_fallback)(self);
     ensure(granted(library_.lock(self, sync_unit::ObjectId{word}, word_)),
            "a lock was refused for good");
   }
@@ -46,8 +46,8 @@ class SubutaiMutex final : public InSyncUnit<Mutex> {
 
 class SubutaiBarrier final : public InSyncUnit<Barrier> {
  public:
-  SubutaiBarrier(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Barrier> twin)
-      : InSyncUnit(library, spec, std::move(twin)),
+  SubutaiBarrier(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Barrier> fallback)
+      : InSyncUnit(library, spec, std::move(fallback)),
         count_(spec.count),
         multicast_(library.params.unit.multicast && !spec.crowded &&
                    library.driver.layout().low_half(spec.count) == spec.count) {}
@@ -56,7 +56,7 @@ class SubutaiBarrier final : public InSyncUnit<Barrier> {
 
   void wait(Thread& self) override {
     const Word word = word_of(self);
-    if (word == in_software) return twin_->wait(self);
+    if (word == in_software) return fallback_->wait(self);
     UnitRequest arrival = request(MessageType::BarrierWait, word);
     if (multicast_) arrival.value = awaits_multicast;
     ensure(granted(library_.driver.call(self, arrival)), "a barrier had no room for a waiter");
@@ -76,13 +76,13 @@ class SubutaiBarrier final : public InSyncUnit<Barrier> {
 
 class SubutaiCondition final : public InSyncUnit<Condition> {
  public:
-  SubutaiCondition(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Condition> twin)
-      : InSyncUnit(library, spec, std::move(twin)), several_mutexes_(spec.several_mutexes) {}
+  SubutaiCondition(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Condition> fallback)
+      : InSyncUnit(library, spec, std::move(fallback)), several_mutexes_(spec.several_mutexes) {}
 
   void wait(Thread& self, Mutex& mutex) override {
     Word word = self.load(word_);
     if (word == unbound) word = bind_beside(self, mutex);
-    if (word == in_software) return twin_->wait(self, mutex);
+    if (word == in_software) return fallback_->wait(self, mutex);
     const UnitRequest wait = request(MessageType::ConditionWait, word);
     Gauge& demand = library_.placement.queue_demand(wait.tile);
     demand.raise();
@@ -123,10 +123,10 @@ class SubutaiCondition final : public InSyncUnit<Condition> {
     return word;
   }
 
-  void notify(Thread& self, MessageType type, void (Condition::*in_twin)(Thread&)) {
+  void notify(Thread& self, MessageType type, void (Condition::*in_fallback)(Thread&)) {
     const Word word = self.load(word_);
     if (word == unbound) return self.execute(library_.costs.library_call_cycles);
-    if (word == in_software) return (*twin_.*in_twin)(self);
+    if (word == in_software) return (*fallback_.*in_fallback)(self);
     library_.driver.post(self, request(type, word));
     overflow_.notify(self, word, type == MessageType::Broadcast);
   }
@@ -141,7 +141,7 @@ class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
 
   Word sequence(Thread& self) override {
     const Word word = bind(self, MessageType::AllocateNeocondition);
-    if (word == in_software) return twin_->sequence(self);
+    if (word == in_software) return fallback_->sequence(self);
     const Word in_unit =
         index(library_.driver.call(self, request(MessageType::NeoSequence, word)).id);
     if ((word & has_overflowed) == 0) return in_unit;
@@ -150,7 +150,7 @@ class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
 
   void wait(Thread& self, Word sequence) override {
     const Word word = self.load(word_);
-    if (word == in_software) return twin_->wait(self, sequence);
+    if (word == in_software) return fallback_->wait(self, sequence);
     UnitRequest wait = request(MessageType::NeoWait, word);
     wait.value = static_cast<std::uint32_t>(sequence);
     Gauge& demand = library_.placement.queue_demand(wait.tile);
@@ -163,7 +163,7 @@ class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
   void notify(Thread& self, bool everyone) override {
     const Word word = self.load(word_);
     if (word < in_software) return self.execute(library_.costs.library_call_cycles);
-    if (word == in_software) return twin_->notify(self, everyone);
+    if (word == in_software) return fallback_->notify(self, everyone);
     library_.driver.post(
         self, request(everyone ? MessageType::NeoBroadcast : MessageType::NeoSignal, word));
     overflow_.notify(self, word, everyone);
@@ -189,15 +189,15 @@ class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
 
 class SubutaiLocation final : public InSyncUnit<Location> {
  public:
-  SubutaiLocation(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Location> twin)
-      : InSyncUnit(library, spec, std::move(twin)),
+  SubutaiLocation(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Location> fallback)
+      : InSyncUnit(library, spec, std::move(fallback)),
         rotation_(*spec.rotation),
         entries_(library.heap.allocate_lines(rotation_.handles.size() / 8 + 1)) {}
 
-  void acquire(Thread& self, traces::Seat seat) override {
+  void acquire(Thread& self, Seat seat) override {
     const Word word = bind(self, MessageType::AllocateLocation,
                            static_cast<std::uint32_t>(rotation_.handles.size()));
-    if (word == in_software) return twin_->acquire(self, seat);
+    if (word == in_software) return fallback_->acquire(self, seat);
     UnitRequest acquire = request(MessageType::AcquireHandle, word);
     acquire.value = static_cast<std::uint32_t>(self.load(field(entries_, seat)));
     library_.driver.call(self, acquire);
@@ -205,7 +205,7 @@ class SubutaiLocation final : public InSyncUnit<Location> {
 
   void release(Thread& self) override {
     const Word word = self.load(word_);
-    if (word == in_software) return twin_->release(self);
+    if (word == in_software) return fallback_->release(self);
     library_.driver.post(self, request(MessageType::ReleaseHandle, word));
   }
 
@@ -213,9 +213,9 @@ class SubutaiLocation final : public InSyncUnit<Location> {
   void destroy(Thread& /*self*/) override {}
 
  private:
-  void furnish(Thread& self, Word word) override {
+  void initialize_entry(Thread& self, Word word) override {
     UnitRequest insert = request(MessageType::InsertHandle, word);
-    for (const traces::Rotation::Slot& slot : rotation_.slots) {
+    for (const Rotation::Slot& slot : rotation_.slots) {
       for (std::uint32_t member = 0; member < slot.size; ++member) {
         insert.value = (member == 0 ? sync_unit::handle_starts_slot : 0) |
                        (member < slot.iterative ? sync_unit::handle_is_iterative : 0);
@@ -225,7 +225,7 @@ class SubutaiLocation final : public InSyncUnit<Location> {
     library_.driver.post(self, request(MessageType::StartLocation, word));
   }
 
-  const traces::Rotation& rotation_;
+  const Rotation& rotation_;
   Address entries_;  // Each handle's entry in the scratchpad, by seat.
 };
 
@@ -236,7 +236,7 @@ class SubutaiBackend final : public PartialBackend {
       : PartialBackend(backends.named("futex")), library_(backends) {}
 
   std::unique_ptr<Mutex> make_mutex(const ObjectSpec& spec) override {
-    if (mutexes_roam()) return make_roaming_mutex(library_, spec);
+    if (mutexes_adapt()) return make_adaptive_mutex(library_, spec);
     return std::make_unique<SubutaiMutex>(library_, spec, PartialBackend::make_mutex(spec));
   }
   std::unique_ptr<Barrier> make_barrier(const ObjectSpec& spec) override {
@@ -244,7 +244,7 @@ class SubutaiBackend final : public PartialBackend {
   }
   std::unique_ptr<Condition> make_condition(const ObjectSpec& spec) override {
     // A condition in hardware would pin its mutex there.
-    if (mutexes_roam()) return PartialBackend::make_condition(spec);
+    if (mutexes_adapt()) return PartialBackend::make_condition(spec);
     return std::make_unique<SubutaiCondition>(library_, spec, PartialBackend::make_condition(spec));
   }
 
@@ -258,7 +258,7 @@ class SubutaiBackend final : public PartialBackend {
   }
 
  private:
-  bool mutexes_roam() const {
+  bool mutexes_adapt() const {
     return library_.params.placement.policy == PlacementPolicy::OnContention;
   }
 

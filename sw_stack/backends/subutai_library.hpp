@@ -14,12 +14,12 @@ struct SubutaiLibrary {
         futex_costs(params.costs_of("futex")),
         futex(backends.futex()),
         futex_backend(backends.named("futex")),
-        heap(backends.os().heap()),
+        heap(backends.kernel().heap()),
         stats(backends.placement_stats()),
-        driver(backends.os(), params, costs),
-        placement(backends.os(), driver, params, stats.demand),
+        driver(backends.kernel(), params, costs),
+        placement(backends.kernel(), driver, params, stats.demand),
         standby_turns(backends),
-        last_found_in_hardware(backends.os().thread_count()) {}
+        last_found_in_hardware(backends.kernel().thread_count()) {}
 
   const GuestParams& params;
   Costs costs;
@@ -31,7 +31,7 @@ struct SubutaiLibrary {
   Driver driver;
   Placement placement;
   StandbyTurns standby_turns;
-  PerThread<const Mutex*> last_found_in_hardware;  ///< For roaming mutexes.
+  PerThread<const Mutex*> last_found_in_hardware;  ///< For adaptive mutexes.
 
   /// The reply is Granted or StaleId. `line` is the mutex's: its second word is the tail of the
   /// refused threads' queue.
@@ -54,6 +54,6 @@ struct SubutaiLibrary {
 };
 
 /// The mutex of `sync.placement=on_contention`.
-std::unique_ptr<Mutex> make_roaming_mutex(SubutaiLibrary& library, const ObjectSpec& spec);
+std::unique_ptr<Mutex> make_adaptive_mutex(SubutaiLibrary& library, const ObjectSpec& spec);
 
 }  // namespace subutai::guest

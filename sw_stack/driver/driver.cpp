@@ -13,17 +13,17 @@ bool waits_for_mutex(const UnitRequest& request) {
 
 }  // namespace
 
-Driver::Driver(Os& os, const GuestParams& params, const Costs& costs)
-    : os_(os),
+Driver::Driver(Kernel& kernel, const GuestParams& params, const Costs& costs)
+    : kernel_(kernel),
       params_(params.driver),
       unit_(params.unit),
       costs_(costs),
-      layout_(params.unit, static_cast<std::uint32_t>(os.core_count())),
-      reports_(os.core_count(), layout_.message_bits(),
+      layout_(params.unit, static_cast<std::uint32_t>(kernel.core_count())),
+      reports_(kernel.core_count(), layout_.message_bits(),
                noc::ShortMessage::word_count * params_.register_cycles),
-      callers_(os.thread_count()),
-      awaiting_release_(os.core_count()) {
-  os.attach(*this, /*watches_cores=*/unit_.queue_optimizer);
+      callers_(kernel.thread_count()),
+      awaiting_release_(kernel.core_count()) {
+  kernel.attach(*this, /*watches_cores=*/unit_.queue_optimizer);
 }
 
 void Driver::post(Thread& self, const UnitRequest& request) {
@@ -38,9 +38,9 @@ void Driver::post(Thread& self, const UnitRequest& request) {
   if (has_reply(request.type)) self.tied_to_core = true;
 }
 
-std::uint32_t Driver::fence(Kernel& from, Thread& thread) {
+std::uint32_t Driver::fence(Scheduler& from, Thread& thread) {
   const auto units = std::exchange(caller(thread).unconfirmed, {});
-  for (std::size_t tile = 0; tile < os_.core_count(); ++tile) {
+  for (std::size_t tile = 0; tile < kernel_.core_count(); ++tile) {
     if (!units[tile]) continue;
     const auto unit = static_cast<TileId>(tile);
     const Message fence{
@@ -59,10 +59,10 @@ Message Driver::call(Thread& self, const UnitRequest& request) {
   const Cycles scheduler_before = self.charged_to(Account::Scheduler);
   History& past = caller(self).histories[index(request.type)];
   const bool spin = past.quick_replies >= 2;
-  if (!spin || !poll_for_reply(self, sent + params_.spin_cycles)) self.kernel().block();
+  if (!spin || !poll_for_reply(self, sent + params_.spin_cycles)) self.scheduler().block();
 
-  const models::Mail& mail = caller(self).reply;
-  if (mail.arrived - sent <= params_.spin_cycles) {
+  const models::ReceivedMessage& received = caller(self).reply;
+  if (received.arrived - sent <= params_.spin_cycles) {
     if (past.quick_replies < 3) ++past.quick_replies;
   } else if (past.quick_replies > 0) {
     --past.quick_replies;
@@ -71,10 +71,10 @@ Message Driver::call(Thread& self, const UnitRequest& request) {
   // The shares follow the request that ended the wait, which may have set out before ours did.
   const Cycles waited =
       self.now() - sent - (self.charged_to(Account::Scheduler) - scheduler_before);
-  const Cycles mesh = std::min(mail.message.mesh_cycles, waited);
-  self.add_sync_shares(mesh, std::min(mail.message.sync_unit_cycles, waited - mesh));
+  const Cycles mesh = std::min(received.message.mesh_cycles, waited);
+  self.add_sync_shares(mesh, std::min(received.message.sync_unit_cycles, waited - mesh));
 
-  const Message reply = Message::decode(mail.message);
+  const Message reply = Message::decode(received.message);
   if (request.type == MessageType::BarrierWait) self.claims.drop(Priority::Straggler);
   if (unit_.queue_optimizer) reports_.update(self.core(), true);
   self.execute(noc::ShortMessage::word_count * params_.register_cycles);
@@ -97,59 +97,59 @@ void Driver::before_waiting(Thread& self) {
 
 // True if the reply was read straight from the interface, without an interrupt.
 bool Driver::poll_for_reply(Thread& self, Cycles deadline) {
-  while (self.now() < deadline && !self.kernel().woken_early()) {
-    Fifo<models::Mail>& inbox = self.core().inbox();
+  while (self.now() < deadline && !self.scheduler().woken_early()) {
+    Fifo<models::ReceivedMessage>& inbox = self.core().inbox();
     const Cycles begin = self.now();
     self.core().wait_for_interrupt(deadline);
     self.count_spinning_since(begin);
     if (!inbox.empty() && is_reply_for(self, inbox.front())) {
-      deliver(self.kernel(), inbox.pop(), &self);
+      deliver(self.scheduler(), inbox.pop(), &self);
       return true;
     }
-    if (self.core().interrupt_pending()) self.kernel().interrupt_running_thread();
+    if (self.core().interrupt_pending()) self.scheduler().interrupt_running_thread();
   }
   return false;
 }
 
-bool Driver::is_reply_for(const Thread& self, const models::Mail& mail) {
-  if (mail.sender == noc::Endpoint::Core) return false;
-  const Message message = Message::decode(mail.message);
+bool Driver::is_reply_for(const Thread& self, const models::ReceivedMessage& received) {
+  if (received.sender == noc::Endpoint::Core) return false;
+  const Message message = Message::decode(received.message);
   if (message.type == MessageType::Released) return message.id == caller(self).request.id;
   return message.type != MessageType::StragglerHint && thread_of(message.requester) == self.id();
 }
 
-void Driver::handle_mail(Kernel& kernel, const models::Mail& mail) {
-  deliver(kernel, mail, nullptr);
+void Driver::handle_message(Scheduler& scheduler, const models::ReceivedMessage& received) {
+  deliver(scheduler, received, nullptr);
 }
 
-void Driver::deliver(Kernel& kernel, const models::Mail& mail, const Thread* polling) {
-  const Message message = Message::decode(mail.message);
+void Driver::deliver(Scheduler& scheduler, const models::ReceivedMessage& received, const Thread* polling) {
+  const Message message = Message::decode(received.message);
   const auto hand_to = [&](Thread& thread) {
-    if (&thread != polling) kernel.core().execute(os_.costs().wakeup_cycles);
-    caller(thread).reply = mail;
+    if (&thread != polling) scheduler.core().execute(kernel_.costs().wakeup_cycles);
+    caller(thread).reply = received;
     thread.tied_to_core = false;
     if (const UnitRequest& request = caller(thread).request; waits_for_mutex(request)) {
-      if (unit_.queue_optimizer) reports_.remove_waiter(kernel.core().tile(), request.tile);
+      if (unit_.queue_optimizer) reports_.remove_waiter(scheduler.core().tile(), request.tile);
       if (message.type == MessageType::Granted) thread.note_mutex_granted();
     }
-    if (&thread != polling) kernel.wake(thread);
+    if (&thread != polling) scheduler.wake(thread);
   };
   if (message.type == MessageType::Fenced)
-    return os_.part_arrived(os_.thread(thread_of(message.requester)));
-  if (message.type == MessageType::StragglerHint) return favour_stragglers(kernel, message.id);
+    return kernel_.part_arrived(kernel_.thread(thread_of(message.requester)));
+  if (message.type == MessageType::StragglerHint) return favour_stragglers(scheduler, message.id);
   if (message.type != MessageType::Released)
-    return hand_to(os_.thread(thread_of(message.requester)));
-  std::erase_if(awaiting_release_[index(kernel.core().tile())], [&](Thread* thread) {
+    return hand_to(kernel_.thread(thread_of(message.requester)));
+  std::erase_if(awaiting_release_[index(scheduler.core().tile())], [&](Thread* thread) {
     if (caller(*thread).request.id != message.id) return false;
     hand_to(*thread);
     return true;
   });
 }
 
-void Driver::favour_stragglers(Kernel& kernel, sync_unit::ObjectId barrier) {
-  kernel.for_each_runnable([&](Thread& thread) {
+void Driver::favour_stragglers(Scheduler& scheduler, sync_unit::ObjectId barrier) {
+  scheduler.for_each_runnable([&](Thread& thread) {
     if (std::ranges::count(caller(thread).recent_barriers, barrier) > 0)
-      kernel.raise_claim(thread, Priority::Straggler);
+      scheduler.raise_claim(thread, Priority::Straggler);
   });
 }
 

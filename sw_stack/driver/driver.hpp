@@ -4,7 +4,7 @@
 #include <bitset>
 
 #include "sw_stack/driver/core_reports.hpp"
-#include "sw_stack/kernel/os.hpp"
+#include "sw_stack/kernel/kernel.hpp"
 #include "sw_stack/kernel/per_thread.hpp"
 
 namespace subutai::guest {
@@ -24,7 +24,7 @@ inline constexpr std::uint32_t awaits_multicast = 1;
 /// registers and, if a reply is due, spins or sleeps until it comes.
 class Driver final : public Device {
  public:
-  Driver(Os& os, const GuestParams& params, const Costs& costs);
+  Driver(Kernel& kernel, const GuestParams& params, const Costs& costs);
 
   const sync_unit::Layout& layout() const { return layout_; }
 
@@ -34,12 +34,12 @@ class Driver final : public Device {
   /// When the reply to the thread's last call reached its tile.
   Cycles reply_arrival(const Thread& self) { return callers_[self].reply.arrived; }
 
-  void handle_mail(Kernel& kernel, const models::Mail& mail) override;
-  bool core_changed(Kernel& kernel, bool busy) override {
-    return reports_.update(kernel.core(), busy);
+  void handle_message(Scheduler& scheduler, const models::ReceivedMessage& received) override;
+  bool core_changed(Scheduler& scheduler, bool busy) override {
+    return reports_.update(scheduler.core(), busy);
   }
 
-  std::uint32_t fence(Kernel& from, Thread& thread) override;
+  std::uint32_t fence(Scheduler& from, Thread& thread) override;
 
  private:
   /// A thread's experience with one type of request.
@@ -48,7 +48,7 @@ class Driver final : public Device {
   };
   struct Caller {
     UnitRequest request;
-    models::Mail reply;
+    models::ReceivedMessage reply;
     // By tile: the units that may not have seen its last post.
     std::bitset<std::size_t{1} << sync_unit::core_bits> unconfirmed;
     std::array<sync_unit::ObjectId, 4> recent_barriers{};
@@ -58,11 +58,11 @@ class Driver final : public Device {
   Caller& caller(const Thread& self) { return callers_[self]; }
   void before_waiting(Thread& self);
   bool poll_for_reply(Thread& self, Cycles deadline);
-  bool is_reply_for(const Thread& self, const models::Mail& mail);
-  void deliver(Kernel& kernel, const models::Mail& mail, const Thread* polling);
-  void favour_stragglers(Kernel& kernel, sync_unit::ObjectId barrier);
+  bool is_reply_for(const Thread& self, const models::ReceivedMessage& received);
+  void deliver(Scheduler& scheduler, const models::ReceivedMessage& received, const Thread* polling);
+  void favour_stragglers(Scheduler& scheduler, sync_unit::ObjectId barrier);
 
-  Os& os_;
+  Kernel& kernel_;
   DriverParams params_;
   sync_unit::UnitParams unit_;
   Costs costs_;

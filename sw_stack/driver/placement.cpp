@@ -6,13 +6,13 @@ namespace subutai::guest {
 
 using sync_unit::MessageType;
 
-Placement::Placement(Os& os, Driver& driver, const GuestParams& params,
+Placement::Placement(Kernel& kernel, Driver& driver, const GuestParams& params,
                      std::span<TileDemand> demand)
     : driver_(driver),
       params_(params.placement),
       tiles_(params.unit_tiles),
       demand_(demand),
-      objects_placed_(os.heap().allocate_lines()) {}
+      objects_placed_(kernel.heap().allocate_lines()) {}
 
 Allocation Placement::allocate(Thread& self, const std::string& name, const UnitRequest& request) {
   return settle(name, search(self, name, request));

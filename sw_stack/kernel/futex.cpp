@@ -20,18 +20,18 @@ Address link_after(Address sleeper, Address bucket) {
 
 }  // namespace
 
-Futex::Futex(Os& os, const Costs& costs)
-    : os_(os),
+Futex::Futex(Kernel& kernel, const Costs& costs)
+    : kernel_(kernel),
       costs_(costs),
-      bucket_count_(buckets_per_core * os.core_count()),
-      buckets_(os.heap().allocate_lines(bucket_count_)),
-      lock_nodes_(os.heap().allocate_lines(os.core_count())),
-      sleeper_nodes_(os.heap().allocate_lines(os.thread_count())),
-      to_wake_(os.core_count()) {}
+      bucket_count_(buckets_per_core * kernel.core_count()),
+      buckets_(kernel.heap().allocate_lines(bucket_count_)),
+      lock_nodes_(kernel.heap().allocate_lines(kernel.core_count())),
+      sleeper_nodes_(kernel.heap().allocate_lines(kernel.thread_count())),
+      to_wake_(kernel.core_count()) {}
 
 void Futex::wait(Thread& self, Address word, Word expected) {
   self.execute(costs_.system_call_cycles);
-  const Address node = sleeper_nodes_for(index(self.id()) >= os_.thread_count()) +
+  const Address node = sleeper_nodes_for(index(self.id()) >= kernel_.thread_count()) +
                        index(self.id()) * models::line_bytes;
   self.store(field(node, sleeper_word), word);
   self.store(field(node, next_sleeper), null);
@@ -44,7 +44,7 @@ void Futex::wait(Thread& self, Address word, Word expected) {
     self.store(link_after(last, bucket), node);
   }
   unlock_bucket(self, bucket);
-  if (unchanged) self.kernel().block();
+  if (unchanged) self.scheduler().block();
   self.set_interrupts(true);
 }
 
@@ -63,7 +63,7 @@ void Futex::wake(Thread& self, Address word, std::size_t count) {
     if (matches) {
       self.store(link_after(previous, bucket), next);
       if (next == null) self.store(field(bucket, last_sleeper), previous);
-      woken.push_back(&os_.thread(static_cast<ThreadId>(
+      woken.push_back(&kernel_.thread(static_cast<ThreadId>(
           (node - sleeper_nodes_for(node >= Heap::daemon_region)) / models::line_bytes)));
     } else {
       previous = node;
@@ -73,7 +73,7 @@ void Futex::wake(Thread& self, Address word, std::size_t count) {
   unlock_bucket(self, bucket);
 
   // Outside the lock, or the first threads to wake would queue for it behind us.
-  for (Thread* sleeper : woken) os_.wake(self, *sleeper, costs_);
+  for (Thread* sleeper : woken) kernel_.wake(self, *sleeper, costs_);
   self.set_interrupts(true);
 }
 

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "sw_stack/kernel/os.hpp"
+#include "sw_stack/kernel/kernel.hpp"
 
 namespace subutai::guest {
 
@@ -13,7 +13,7 @@ class Futex {
   static constexpr std::size_t everyone = std::numeric_limits<std::size_t>::max();
 
   /// All threads must have been added to `os`.
-  Futex(Os& os, const Costs& costs);
+  Futex(Kernel& kernel, const Costs& costs);
 
   /// Sleeps until a wake() on `word`, unless the word no longer holds `expected`.
   void wait(Thread& self, Address word, Word expected);
@@ -28,7 +28,7 @@ class Futex {
     return daemons ? Heap::daemon_region : sleeper_nodes_;
   }
 
-  Os& os_;
+  Kernel& kernel_;
   Costs costs_;
   std::uint64_t bucket_count_;
   Address buckets_;

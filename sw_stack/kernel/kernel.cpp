@@ -1,230 +1,164 @@
 #include "sw_stack/kernel/kernel.hpp"
 
-#include "sw_stack/kernel/os.hpp"
+#include "sim/errors.hpp"
 
 namespace subutai::guest {
+namespace {
 
-Kernel::Kernel(Os& os, models::Core& core, const GuestParams& params)
-    : os_(os),
-      core_(core),
-      balancing_(params.balancing),
-      favours_mutex_holders_(params.scheduler == Scheduler::CriticalSectionAware),
-      has_priorities_(favours_mutex_holders_ || params.unit.straggler_threshold) {
-  core.boot(idle_);
+constexpr std::uint32_t notice_bits = 96;
+constexpr std::uint32_t register_bits = 32 * 64;
+
+}  // namespace
+
+Kernel::Kernel(const GuestParams& params, std::span<models::Core* const> cores, Observer* observer,
+       std::function<void(std::uint32_t)> when_application_ends)
+    : free_(params.backend == "ideal"),
+      costs_(free_ ? Costs{0, 0, 0, 0, 0, 0, 0} : params.costs_of(params.backend)),
+      timeslot_cycles_(params.clock.from_ns(params.timeslot_us * 1000)),
+      observer_(observer),
+      when_application_ends_(std::move(when_application_ends)),
+      keep_histograms_(params.keep_histograms),
+      live_(cores.size()) {
+  for (models::Core* core : cores) {
+    open_cores_.push_back(schedulers_.size());
+    schedulers_.emplace_back(*this, *core, params);
+  }
 }
 
-void Kernel::adopt(Thread& thread, std::optional<Priority> fixed_priority) {
-  thread.fixed_priority_ = fixed_priority;
-  thread.kernel_ = this;
-  thread.core_ = &core_;
-  thread.stats_.start = thread.account_since_ = core_.now();
+Thread& Kernel::add_thread(std::uint32_t application, std::optional<TileId> pinned_to,
+                       std::function<void(Thread&)> body) {
+  processes_.resize(std::max<std::size_t>(processes_.size(), application + 1));
+  processes_[application].live.resize(live_.size());
+  ++processes_[application].unfinished;
+  Relations& relations = relations_.emplace_back();
+  relations.pinned_to = pinned_to;
+  relations.bearer =
+      &threads_.emplace_back(static_cast<ThreadId>(threads_.size()), application, std::move(body));
+  return *relations.bearer;
 }
 
-void Kernel::start(Thread& thread) { make_ready(thread); }
+void Kernel::exchange_identities(Thread& one, Thread& other) {
+  std::swap(relations_[index(one.identity())].bearer, relations_[index(other.identity())].bearer);
+  one.exchange_identity(other);
+}
 
-void Kernel::wake(Thread& thread) {
-  if (thread.state_ == Thread::State::Blocked) {
-    make_ready(thread);
+void Kernel::place(Thread& thread) {
+  std::vector<std::uint32_t>& siblings = processes_[thread.application()].live;
+  std::size_t best = open_cores_.front();
+  if (const auto pinned = relations_[index(thread.id())].pinned_to) {
+    best = index(*pinned);
   } else {
-    thread.woken_early_ = true;
-  }
-}
-
-void Kernel::wake_at(Thread& thread, Cycles due) {
-  thread.state_ = Thread::State::Sleeping;
-  sleepers_.emplace(due, thread.id());
-  set_timer();
-}
-
-void Kernel::raise_claim(Thread& thread, Priority claim) {
-  thread.claims.raise(claim, core_.now());
-  if (thread.state_ == Thread::State::Ready) ready_.update(thread);
-}
-
-void Kernel::block() {
-  if (!std::exchange(running_->woken_early_, false)) leave_core(Thread::State::Blocked);
-}
-
-void Kernel::sleep(Cycles cycles) {
-  sleepers_.emplace(core_.now() + cycles, running_->id());
-  leave_core(Thread::State::Sleeping);
-}
-
-void Kernel::yield() {
-  if (has_rival()) leave_core(Thread::State::Ready);
-}
-
-void Kernel::interrupt_running_thread() {
-  Thread& thread = *running_;
-  const Account interrupted = thread.charge_to(Account::Scheduler);
-  const bool slot_is_fresh = slot_end_ == core_.now() + os_.timeslot_cycles();
-  handle_interrupt();
-  // Or handlers could use up every slot of a thread before it runs one instruction.
-  if (slot_is_fresh && core_.now() >= slot_end_) {
-    slot_end_ = core_.now() + os_.timeslot_cycles();
-    set_timer();
-  }
-  if (balancing_.policy != Balancing::Never && !dedicated_) balance();
-  if (must_leave()) {
-    leave_core(Thread::State::Ready, /*keep_turn=*/dedicated_);
-  } else {
-    in_handler_ = false;
-  }
-  thread.charge_to(interrupted);
-}
-
-bool Kernel::must_leave() {
-  const bool slot_over = core_.now() >= slot_end_;
-  if (!has_priorities_ || ready_.empty()) return slot_over;
-  const Priority own = priority_of(*running_);
-  const Priority rival = priority_of(first_in_rank());
-  if (dedicated_) return own < rival;
-  if (own == rival) return slot_over || (own == Priority::Normal && slot_extended_);
-  if (own < rival) {
-    if (!slot_over) ++Claims::stats_of(rival, os_.stats()).preemptions;
-    return true;
-  }
-  if (slot_over) {
-    ++Claims::stats_of(own, os_.stats()).slots_extended;
-    slot_extended_ = true;
-    slot_end_ = std::min(core_.now() + os_.timeslot_cycles(),
-                         running_->claims.since(own) + claim_lifetime());
-    set_timer();
-  }
-  return false;
-}
-
-void Kernel::yield_if_outranked() {
-  if (!must_leave()) return;
-  Thread& thread = *running_;
-  const Account before = thread.charge_to(Account::Scheduler);
-  core_.execute(os_.costs().system_call_cycles);
-  leave_core(Thread::State::Ready);
-  thread.charge_to(before);
-}
-
-Thread& Kernel::first_in_rank() {
-  while (Thread* thread = ready_.find_lapsed(core_.now(), claim_lifetime())) {
-    thread->claims.drop_lapsed(core_.now(), claim_lifetime(), os_.stats());
-    ready_.update(*thread);
-  }
-  return ready_.first_in_rank();
-}
-
-Priority Kernel::priority_of(Thread& thread) {
-  if (!dedicated_) thread.claims.drop_lapsed(core_.now(), claim_lifetime(), os_.stats());
-  return thread.standing().first;
-}
-
-// The thesis's limit: twice the time that round robin would take to serve all other runnable
-// threads.
-Cycles Kernel::claim_lifetime() const {
-  const std::size_t runnable = ready_.size() + (running_ != nullptr ? 1 : 0);
-  return (runnable - 1) * 2 * os_.timeslot_cycles();
-}
-
-void Kernel::exit() {
-  Thread& thread = *running_;
-  thread.charge_to(Account::Scheduler);
-  thread.stats_.end = core_.now();
-  thread.state_ = Thread::State::Finished;
-  os_.retire(thread);
-  core_.continue_with(pick_next());
-}
-
-void Kernel::run_idle() {
-  for (;;) {
-    if (core_.interrupt_pending()) {
-      handle_interrupt();
-    } else if (ready_.empty()) {
-      in_handler_ = false;
-      if (!os_.report_core(*this, false)) core_.wait_for_interrupt();
-    } else {
-      core_.switch_to(pick_next());
+    for (const std::size_t core : open_cores_) {
+      if (std::pair(siblings[core], live_[core]) < std::pair(siblings[best], live_[best]))
+        best = core;
     }
   }
+  ++siblings[best];
+  ++live_[best];
+  schedulers_[best].adopt(thread);
 }
 
-void Kernel::handle_interrupt() {
-  in_handler_ = true;
-  core_.execute(os_.costs().interrupt_cycles);
-  while (!core_.inbox().empty()) os_.handle_mail(*this, core_.inbox().pop());
-  while (!sleepers_.empty() && sleepers_.top().first <= core_.now()) {
-    Thread& sleeper = os_.thread(sleepers_.top().second);
-    sleepers_.pop();
-    core_.execute(os_.costs().wakeup_cycles);
-    make_ready(sleeper);
+void Kernel::start(Thread& thread) {
+  place(thread);
+  thread.scheduler().start(thread);
+}
+
+void Kernel::dedicate(TileId core) {
+  std::erase(open_cores_, index(core));
+  if (open_cores_.empty())
+    throw InputError(
+        "rcl: the servers would leave no core for the program; use a larger mesh or fewer servers");
+  if (std::ranges::count(relations_, core, &Relations::pinned_to) > 0) {
+    throw InputError("os.thread_cores: core {} is an rcl server; see rcl.server_cores",
+                     index(core));
   }
-  set_timer();
+  schedulers_[index(core)].dedicate();
 }
 
-void Kernel::make_ready(Thread& thread) {
-  if (thread.account_ == Account::Sync && thread.state_ != Thread::State::Ready) {
-    thread.stats_.sync_asleep_cycles += core_.now() - thread.account_since_;
+Thread& Kernel::start_daemon(TileId core, Priority priority, std::function<void(Thread&)> body) {
+  Thread& daemon =
+      threads_.emplace_back(static_cast<ThreadId>(threads_.size()), 0, std::move(body));
+  schedulers_[index(core)].adopt(daemon, priority);
+  daemon.scheduler().start(daemon);
+  return daemon;
+}
+
+void Kernel::create(Thread& self, Thread& child) {
+  self.execute(costs_.system_call_cycles + costs_.create_cycles);
+  place(child);
+  notify(self.scheduler(), Notice::Start, child);
+}
+
+void Kernel::join(Thread& self, ThreadId identity) {
+  self.execute(costs_.system_call_cycles);
+  Thread& other = thread_known_as(identity);
+  if (other.placed()) {
+    notify(self.scheduler(), Notice::Join, other, self.id());
+  } else {
+    // A replay can get here before a third thread has created it: there is no core to ask yet.
+    relations_[index(identity)].joiners.push_back(self);
   }
-  thread.charge_to(Account::Scheduler);
-  thread.state_ = Thread::State::Ready;
-  ready_.push_back(thread);
-  thread.ready_since_ = core_.now();
-  if (running_ == nullptr) return core_.nudge();
-  core_.end_spin();
-  if (slot_end_ == never && !dedicated_) {
-    slot_end_ = core_.now() + os_.timeslot_cycles();
-    set_timer();
+  self.scheduler().block();
+}
+
+void Kernel::sleep(Thread& self, Cycles cycles) const {
+  self.execute(costs_.system_call_cycles);
+  if (cycles > 0) self.scheduler().sleep(cycles);
+}
+
+void Kernel::yield(Thread& self) const {
+  self.execute(costs_.system_call_cycles);
+  self.scheduler().yield();
+}
+
+void Kernel::wake(Thread& self, Thread& sleeper, const Costs& costs) {
+  self.core().execute(costs.wakeup_cycles);
+  notify(self.scheduler(), Notice::Wake, sleeper);
+}
+
+void Kernel::retire(Thread& self) {
+  const std::size_t core = index(self.core().tile());
+  Process& process = processes_[self.application()];
+  --process.live[core];
+  --live_[core];
+  if (--process.unfinished == 0) when_application_ends_(self.application());
+  Thread::WaitQueue& joiners = relations_[index(self.identity())].joiners;
+  while (!joiners.empty()) wake(self, take_first(joiners), costs_);
+}
+
+void Kernel::notify(Scheduler& from, Notice notice, Thread& subject, ThreadId joiner) {
+  if (free_ || &subject.scheduler() == &from) return act_on(subject.scheduler(), notice, subject, joiner);
+  const ThreadId name = notice == Notice::Join ? subject.identity() : subject.id();
+  from.core().send({subject.core().tile(), noc::Endpoint::Core}, noc::TrafficClass::Kernel,
+                   notice_bits + (notice == Notice::Arrive ? register_bits : 0),
+                   {.words = {index(notice), index(name), index(joiner)}});
+}
+
+void Kernel::handle_message(Scheduler& scheduler, const models::ReceivedMessage& received) {
+  if (received.sender != noc::Endpoint::Core) return device_->handle_message(scheduler, received);
+  const auto [notice, subject, joiner] = received.message.words;
+  const auto name = static_cast<ThreadId>(subject);
+  act_on(scheduler, static_cast<Notice>(notice),
+         notice == index(Notice::Join) ? thread_known_as(name) : thread(name),
+         static_cast<ThreadId>(joiner));
+}
+
+void Kernel::act_on(Scheduler& here, Notice notice, Thread& subject, ThreadId joiner) {
+  // A Join can find that its thread has moved on.
+  if (&subject.scheduler() != &here) return notify(here, notice, subject, joiner);
+  switch (notice) {
+    case Notice::Start:
+      return subject.scheduler().start(subject);
+    case Notice::Wake:
+      return subject.scheduler().wake(subject);
+    case Notice::Arrive:
+      return part_arrived(subject);
+    case Notice::Join:
+      if (subject.state() == Thread::State::Finished) {
+        return notify(subject.scheduler(), Notice::Wake, thread(joiner));
+      }
+      return relations_[index(subject.identity())].joiners.push_back(thread(joiner));
   }
-}
-
-void Kernel::leave_core(Thread::State state, bool keep_turn) {
-  Thread& thread = *running_;
-  const Account account = thread.charge_to(thread.account_);
-  thread.state_ = state;
-  if (state == Thread::State::Ready) make_ready(thread);
-  if (keep_turn) move_to_front(thread);
-  core_.switch_to(pick_next());
-  // The balancer may have sent the thread elsewhere meanwhile.
-  thread.kernel_->finish_switch();
-  thread.charge_to(account);
-}
-
-Fiber& Kernel::pick_next() {
-  if (running_ != nullptr && os_.observer() != nullptr) {
-    os_.observer()->core_ran(core_.tile(), running_->identity(), running_since_, core_.now());
-  }
-  if (running_ != nullptr) running_->last_burst_ = core_.now() - running_since_;
-  running_since_ = core_.now();
-  slot_end_ = never;
-  set_timer();
-  slot_extended_ = false;
-  running_ = nullptr;
-  if (ready_.empty()) return idle_;
-
-  Thread& next = has_priorities_ && ready_.size() > 1 ? first_in_rank() : ready_.first_in_turn();
-  if (&next != &ready_.first_in_turn() && !dedicated_)
-    ++Claims::stats_of(priority_of(next), os_.stats()).queue_jumps;
-  running_ = &next;
-  ready_.erase(next);
-  ++os_.stats().switches;
-  if (Histograms* histograms = os_.histograms(running_->application());
-      histograms != nullptr && !dedicated_) {
-    histograms->ready_queue.add(core_.now() - running_->ready_since_);
-  }
-  running_->state_ = Thread::State::Running;
-  return running_->fiber_;
-}
-
-// The slot starts after the switch, so that a thread gets on however short the slot is.
-void Kernel::finish_switch() {
-  const Costs& costs = os_.costs();
-  core_.execute(std::exchange(in_handler_, false) ? costs.switch_from_handler_cycles()
-                                                  : costs.switch_cycles);
-  os_.report_core(*this, true);
-  if (ready_.empty() || dedicated_) return;
-  slot_end_ = core_.now() + os_.timeslot_cycles();
-  set_timer();
-}
-
-void Kernel::set_timer() {
-  core_.set_timer(std::min(slot_end_, sleepers_.empty() ? never : sleepers_.top().first));
 }
 
 }  // namespace subutai::guest

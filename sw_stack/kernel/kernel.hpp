@@ -1,103 +1,133 @@
 #pragma once
 
-#include <optional>
-#include <queue>
-#include <vector>
+#include <deque>
+#include <span>
 
-#include "sw_stack/kernel/thread.hpp"
-#include "sw_stack/params.hpp"
+#include "sw_stack/kernel/heap.hpp"
+#include "sw_stack/kernel/scheduler.hpp"
+#include "sw_stack/observer.hpp"
 
 namespace subutai::guest {
 
-class Os;
+/// What the kernels need from the sync units' driver.
+class Device {
+ public:
+  virtual ~Device() = default;
 
-/// One core's scheduler: preemptive round robin, within the highest Priority that a thread can
-/// claim. It runs with interrupts off, on the stack of the thread that entered it, or on its own
-/// while the core is idle.
+  /// In an interrupt handler.
+  virtual void handle_message(Scheduler& scheduler, const models::ReceivedMessage& received) = 0;
+  /// The core has taken up a thread, or is about to idle. Returns whether this took time.
+  virtual bool core_changed(Scheduler& scheduler, bool busy) = 0;
+  /// The thread is leaving `from`, and none of its requests may be overtaken by its next. Returns
+  /// how many calls of Kernel::part_arrived() will tell that they have all been served.
+  virtual std::uint32_t fence(Scheduler& from, Thread& thread) = 0;
+};
+
+/// The kernels of all cores and what passes between them: creating, joining and waking threads.
+/// Each of these is a packet, except under the `ideal` back end, where the whole system is free.
 class Kernel {
  public:
-  Kernel(Os& os, models::Core& core, const GuestParams& params);
+  Kernel(const GuestParams& params, std::span<models::Core* const> cores, Observer* observer,
+     std::function<void(std::uint32_t)> when_application_ends);
 
-  models::Core& core() const { return core_; }
-
-  /// Makes this the thread's core. It runs once start() has been called.
-  void adopt(Thread& thread, std::optional<Priority> fixed_priority = {});
+  /// Before the simulation starts. The thread is unborn until start() or create().
+  Thread& add_thread(std::uint32_t application, std::optional<TileId> pinned_to,
+                     std::function<void(Thread&)> body);
   void start(Thread& thread);
-  /// Makes a blocked thread runnable, at no cost. If it has yet to block, that block() will return.
-  void wake(Thread& thread);
-
-  /// Turns a blocked thread into one that sleeps until `due`, at no cost.
-  void wake_at(Thread& thread, Cycles due);
-
-  /// From now on threads run by their fixed priority, first in first out, without slots.
-  void dedicate() { dedicated_ = has_priorities_ = true; }
-
-  void move_to_front(Thread& ready) { ready_.move_to_front(ready); }
-  void raise_claim(Thread& thread, Priority claim);
-
-  /// For a thread that has come from another core.
-  void welcome(Thread& thread);
-  bool is_idle() const { return running_ == nullptr && ready_.empty() && incoming_ == 0; }
-
-  // For the running thread.
-  void block();
-  bool woken_early() const { return running_->woken_early_; }
-  void sleep(Cycles cycles);
-  void yield();
-  /// Whether yield() would let another thread run.
-  bool has_rival() {
-    return !ready_.empty() &&
-           (!dedicated_ || priority_of(first_in_rank()) >= priority_of(*running_));
-  }
-  void interrupt_running_thread();
-  void move_running_thread(Kernel& target);
-  /// After the running thread has given up a claim to priority.
-  void reconsider() {
-    if (has_priorities_ && !ready_.empty()) yield_if_outranked();
+  /// Keeps all application threads off the core. Throws InputError if they need it.
+  void dedicate(TileId core);
+  /// A thread of the library's own on a dedicated core. It never ends.
+  Thread& start_daemon(TileId core, Priority priority, std::function<void(Thread&)> body);
+  void attach(Device& device, bool watches_cores) {
+    device_ = &device;
+    device_watches_cores_ = watches_cores;
   }
 
-  bool favours_mutex_holders() const { return favours_mutex_holders_; }
-  void for_each_runnable(const auto& visit) {
-    if (running_ != nullptr) visit(*running_);
-    for (Thread& thread : ready_.in_turn()) visit(thread);
+  // System calls. `self` is the running thread.
+  void create(Thread& self, Thread& child);
+  void join(Thread& self, ThreadId identity);
+  void sleep(Thread& self, Cycles cycles) const;
+  void yield(Thread& self) const;
+  void migrate(Thread& self, TileId target);
+
+  /// Whether application threads may use that core.
+  bool is_open(std::size_t core) const { return std::ranges::binary_search(open_cores_, core); }
+
+  /// From inside a system call: wakes `sleeper` by an inter-processor interrupt.
+  void wake(Thread& self, Thread& sleeper, const Costs& costs);
+
+  // For the kernels.
+  void handle_message(Scheduler& scheduler, const models::ReceivedMessage& received);
+  void retire(Thread& self);
+  void send_away(Scheduler& from, Thread& thread, Scheduler& to);
+  void part_arrived(Thread& thread);
+  Scheduler* find_idle_core();
+  bool is_pinned(const Thread& thread) const {
+    return relations_[index(thread.id())].pinned_to.has_value();
   }
+  bool report_core(Scheduler& scheduler, bool busy) {
+    return device_watches_cores_ && device_->core_changed(scheduler, busy);
+  }
+
+  Thread& thread(ThreadId id) { return threads_[index(id)]; }
+  Thread& thread_known_as(ThreadId identity) { return *relations_[index(identity)].bearer; }
+  /// From now on, whoever joins either thread waits for the other. Neither may be pinned.
+  void exchange_identities(Thread& one, Thread& other);
+  /// Without the daemons, whose ids come after.
+  std::size_t thread_count() const { return relations_.size(); }
+  std::size_t core_count() const { return schedulers_.size(); }
+  SchedulerStats& stats() { return stats_; }
+  const SchedulerStats& stats() const { return stats_; }
+  /// Null unless they were asked for.
+  Histograms* histograms(std::uint32_t application) {
+    return keep_histograms_ ? &processes_[application].histograms : nullptr;
+  }
+  const Costs& costs() const { return costs_; }
+  Cycles timeslot_cycles() const { return timeslot_cycles_; }
+  /// What a thread loses to a timer that runs another thread for a moment.
+  Cycles preemption_cycles() const {
+    return costs_.interrupt_cycles + costs_.wakeup_cycles + costs_.switch_from_handler_cycles() +
+           costs_.system_call_cycles + costs_.switch_cycles;
+  }
+  Heap& heap() { return heap_; }
+  Observer* observer() const { return observer_; }
 
  private:
-  friend class Thread;
-  using Alarm = std::pair<Cycles, ThreadId>;
+  enum class Notice : std::uint8_t { Start, Wake, Join, Arrive };
+  struct Relations {
+    std::optional<TileId> pinned_to;
+    // These two go by identity, not by id.
+    Thread* bearer = nullptr;
+    Thread::WaitQueue joiners;
+    std::uint32_t parts_missing = 0;  // While it moves.
+  };
 
-  void finish_switch();
-  void exit();
-  void run_idle();
-  void handle_interrupt();
-  void make_ready(Thread& thread);
-  void leave_core(Thread::State state, bool keep_turn = false);
-  Fiber& pick_next();
-  bool must_leave();
-  void yield_if_outranked();
-  Thread& first_in_rank();
-  Priority priority_of(Thread& thread);
-  Cycles claim_lifetime() const;
-  void hand_over(Thread& thread, Kernel& target);
-  void balance();
-  Cycles cost_of_moving(const Thread& thread) const;
-  void set_timer();
+  struct Process {
+    std::vector<std::uint32_t> live;  // By core.
+    std::size_t unfinished = 0;
+    Histograms histograms{};
+  };
 
-  Os& os_;
-  models::Core& core_;
-  BalancingParams balancing_;
-  std::uint32_t incoming_ = 0;
-  bool favours_mutex_holders_;
-  bool has_priorities_;
-  bool slot_extended_ = false;
-  bool dedicated_ = false;
-  bool in_handler_ = false;  // From an interrupt until it returns or ends in a switch.
-  Thread* running_ = nullptr;
-  Cycles running_since_ = 0;
-  Cycles slot_end_ = never;  // Set only while another thread waits for the core.
-  RunQueue<Thread> ready_;
-  std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> sleepers_;
-  Fiber idle_{[this] { run_idle(); }};
+  void place(Thread& thread);
+  void notify(Scheduler& from, Notice notice, Thread& subject, ThreadId joiner = {});
+  void act_on(Scheduler& here, Notice notice, Thread& subject, ThreadId joiner);
+
+  bool free_;
+  Costs costs_;
+  Cycles timeslot_cycles_;
+  Observer* observer_;
+  std::function<void(std::uint32_t)> when_application_ends_;
+  Device* device_ = nullptr;
+  bool device_watches_cores_ = false;
+  bool keep_histograms_;
+  SchedulerStats stats_;
+  Heap heap_;
+  std::deque<Scheduler> schedulers_;
+  std::deque<Thread> threads_;
+  std::deque<Relations> relations_;
+  std::vector<std::size_t> open_cores_;  // Those not dedicated.
+  std::deque<Process> processes_;        // By application.
+  std::vector<std::uint32_t> live_;      // By core.
 };
 
 }  // namespace subutai::guest

@@ -1,16 +1,16 @@
 // Moving a thread to another core, at its own wish or the balancer's. Only the registers travel;
 // the working set follows miss by miss.
 
-#include "sw_stack/kernel/os.hpp"
+#include "sw_stack/kernel/kernel.hpp"
 
 namespace subutai::guest {
 
-void Os::migrate(Thread& self, TileId target) {
+void Kernel::migrate(Thread& self, TileId target) {
   self.execute(costs_.system_call_cycles);
-  if (self.core().tile() != target) self.kernel().move_running_thread(kernels_[index(target)]);
+  if (self.core().tile() != target) self.scheduler().move_running_thread(schedulers_[index(target)]);
 }
 
-void Os::send_away(Kernel& from, Thread& thread, Kernel& to) {
+void Kernel::send_away(Scheduler& from, Thread& thread, Scheduler& to) {
   ++stats_.migrations;
   std::vector<std::uint32_t>& siblings = processes_[thread.application()].live;
   const std::size_t source = index(from.core().tile());
@@ -24,45 +24,45 @@ void Os::send_away(Kernel& from, Thread& thread, Kernel& to) {
   notify(from, Notice::Arrive, thread);
 }
 
-void Os::part_arrived(Thread& thread) {
-  if (--relations_[index(thread.id())].parts_missing == 0) thread.kernel().welcome(thread);
+void Kernel::part_arrived(Thread& thread) {
+  if (--relations_[index(thread.id())].parts_missing == 0) thread.scheduler().welcome(thread);
 }
 
-Kernel* Os::find_idle_core() {
+Scheduler* Kernel::find_idle_core() {
   const auto idle =
-      std::ranges::find_if(open_cores_, [&](std::size_t core) { return kernels_[core].is_idle(); });
-  return idle == open_cores_.end() ? nullptr : &kernels_[*idle];
+      std::ranges::find_if(open_cores_, [&](std::size_t core) { return schedulers_[core].is_idle(); });
+  return idle == open_cores_.end() ? nullptr : &schedulers_[*idle];
 }
 
-void Kernel::move_running_thread(Kernel& target) {
+void Scheduler::move_running_thread(Scheduler& target) {
   Thread& thread = *running_;
   const Account before = thread.charge_to(Account::Scheduler);
   hand_over(thread, target);
   // Without time costs the thread is already in the target's queue, which cannot run before we are
   // gone.
   core_.switch_to(pick_next());
-  thread.kernel_->finish_switch();
+  thread.scheduler_->finish_switch();
   thread.charge_to(before);
 }
 
-void Kernel::hand_over(Thread& thread, Kernel& target) {
+void Scheduler::hand_over(Thread& thread, Scheduler& target) {
   ++target.incoming_;
   thread.state_ = Thread::State::Moving;
-  core_.execute(os_.costs().switch_cycles);
-  thread.kernel_ = &target;
+  core_.execute(kernel_.costs().switch_cycles);
+  thread.scheduler_ = &target;
   thread.core_ = &target.core_;
   thread.misses_at_arrival_ = thread.data_misses;
-  os_.send_away(*this, thread, target);
+  kernel_.send_away(*this, thread, target);
 }
 
-void Kernel::welcome(Thread& thread) {
+void Scheduler::welcome(Thread& thread) {
   --incoming_;
   make_ready(thread);
 }
 
 // In an interrupt handler. It moves one thread at most, and only to a core that has nothing to do.
-void Kernel::balance() {
-  const Cycles slot = os_.timeslot_cycles();
+void Scheduler::balance() {
+  const Cycles slot = kernel_.timeslot_cycles();
   const Cycles ran = core_.now() - running_since_;
   // A thread is expected to run as long as it did last time or, once past that, as long again.
   Cycles expected_wait =
@@ -71,8 +71,8 @@ void Kernel::balance() {
     const bool worth_it =
         balancing_.policy == Balancing::Always || expected_wait > cost_of_moving(thread);
     expected_wait += std::min(slot, thread.last_burst_);
-    if (!worth_it || thread.tied_to_core || os_.is_pinned(thread)) continue;
-    Kernel* target = os_.find_idle_core();
+    if (!worth_it || thread.tied_to_core || kernel_.is_pinned(thread)) continue;
+    Scheduler* target = kernel_.find_idle_core();
     if (target == nullptr) return;
     ready_.erase(thread);
     if (ready_.empty()) {
@@ -84,8 +84,8 @@ void Kernel::balance() {
 }
 
 // Each miss since the thread came here brought in one line of its working set.
-Cycles Kernel::cost_of_moving(const Thread& thread) const {
-  const Costs& costs = os_.costs();
+Cycles Scheduler::cost_of_moving(const Thread& thread) const {
+  const Costs& costs = kernel_.costs();
   const std::uint64_t lines =
       std::min(thread.data_misses - thread.misses_at_arrival_, balancing_.cache_lines);
   return costs.switch_cycles + costs.interrupt_cycles + lines * balancing_.line_cycles;

@@ -1,14 +1,14 @@
 #include "sw_stack/kernel/thread.hpp"
 
-#include "sw_stack/kernel/kernel.hpp"
+#include "sw_stack/kernel/scheduler.hpp"
 
 namespace subutai::guest {
 
 Thread::Thread(ThreadId id, std::uint32_t application, std::function<void(Thread&)> body)
     : id_(id), application_(application), fiber_([this, body = std::move(body)] {
-        kernel_->finish_switch();
+        scheduler_->finish_switch();
         body(*this);
-        kernel_->exit();
+        scheduler_->exit();
       }) {}
 
 void Thread::exchange_identity(Thread& other) {
@@ -47,18 +47,18 @@ Word Thread::access(models::MemoryAccess access) {
   take_interrupts();
   const std::uint64_t misses_before = core_->misses();
   core_->access(access);
-  if (account_ == Account::Memory) principal->data_misses += core_->misses() - misses_before;
+  if (account_ == Account::Memory) client->data_misses += core_->misses() - misses_before;
   if (account_ == Account::Sync) stats_.sync_mesh_cycles += access.mesh_cycles;
   return access.old_value;
 }
 
 void Thread::note_mutex_granted() {
-  if (mutexes_held_ == 0 && kernel_->favours_mutex_holders())
-    kernel_->raise_claim(*this, Priority::MutexHolder);
+  if (mutexes_held_ == 0 && scheduler_->favours_mutex_holders())
+    scheduler_->raise_claim(*this, Priority::MutexHolder);
 }
 
 void Thread::take_interrupts() {
-  while (interrupts_on_ && core_->interrupt_pending()) kernel_->interrupt_running_thread();
+  while (interrupts_on_ && core_->interrupt_pending()) scheduler_->interrupt_running_thread();
 }
 
 }  // namespace subutai::guest

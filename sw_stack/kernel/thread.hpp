@@ -10,7 +10,7 @@
 
 namespace subutai::guest {
 
-class Kernel;
+class Scheduler;
 using models::Word;
 
 /// A guest thread, and the instructions it can run. Each of them takes simulated time, and the
@@ -31,8 +31,8 @@ class Thread : private RunQueueEntry {
   const ThreadStats& stats() const { return stats_; }
 
   /// False until the thread has been given a core.
-  bool placed() const { return kernel_ != nullptr; }
-  Kernel& kernel() const { return *kernel_; }
+  bool placed() const { return scheduler_ != nullptr; }
+  Scheduler& scheduler() const { return *scheduler_; }
   models::Core& core() const { return *core_; }
   Cycles now() const { return core_->now(); }
 
@@ -105,17 +105,17 @@ class Thread : private RunQueueEntry {
     if (mutexes_held_ == 0) claims.drop(Priority::MutexHolder);
   }
 
-  /// Raise one through Kernel::raise_claim(), which keeps the run queue in order.
+  /// Raise one through Scheduler::raise_claim(), which keeps the run queue in order.
   Claims claims;
   /// The thread whose events this one is running: itself, except inside a delegated section.
-  Thread* principal = this;
+  Thread* client = this;
   /// Of the program's own accesses, for whichever thread they were run.
   std::uint64_t data_misses = 0;
   /// Set while a reply is on its way to this core.
   bool tied_to_core = false;
 
  private:
-  friend class Kernel;
+  friend class Scheduler;
   friend class RunQueue<Thread>;
   using Hook = boost::intrusive::list_member_hook<
       boost::intrusive::link_mode<boost::intrusive::normal_link>>;
@@ -130,7 +130,7 @@ class Thread : private RunQueueEntry {
   ThreadId id_;
   ThreadId identity_ = id_;
   std::uint32_t application_;
-  Kernel* kernel_ = nullptr;
+  Scheduler* scheduler_ = nullptr;
   models::Core* core_ = nullptr;
   State state_ = State::Unborn;
   bool woken_early_ = false;

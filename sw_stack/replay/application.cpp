@@ -9,11 +9,11 @@ Application::Application(const traces::Trace& replayed, std::uint32_t number, Th
                          Backends& backends)
     : trace(replayed),
       neoconditions(replayed, backends.params()),
-      pthreads(replayed, neoconditions, backends, backends.os().histograms(number)),
+      pthreads(replayed, neoconditions, backends, backends.kernel().histograms(number)),
       signals(replayed),
       guard(replayed),
       permit_orders(make_permit_orders(replayed)),
-      os_(backends.os()),
+      kernel_(backends.kernel()),
       number_(number),
       first_thread_(first_thread),
       values_(replayed.objects.size()),
@@ -29,13 +29,13 @@ Application::Application(const traces::Trace& replayed, std::uint32_t number, Th
   const auto pools = find_pools(trace);
   for (std::size_t position = 0; position < trace.threads.size(); ++position) {
     TraceThread& thread = trace_threads.emplace_back(trace, position);
-    if (!os_.is_pinned(thread_at(position))) thread.pool = pools[thread.program];
+    if (!kernel_.is_pinned(thread_at(position))) thread.pool = pools[thread.program];
   }
   count_uses_of_destroyed_objects();
 }
 
 Thread& Application::thread_at(std::size_t position) const {
-  return os_.thread_known_as(static_cast<ThreadId>(index(first_thread_) + position));
+  return kernel_.thread_known_as(static_cast<ThreadId>(index(first_thread_) + position));
 }
 
 Thread& Application::thread_numbered(traces::ThreadNumber number) const {

@@ -24,7 +24,7 @@ class Application {
   std::map<std::pair<ObjectIndex, ObjectIndex>, IntervalStats> intervals;  ///< By the two marks.
 
   std::uint32_t number() const { return number_; }
-  const Histograms* histograms() const { return os_.histograms(number_); }
+  const Histograms* histograms() const { return kernel_.histograms(number_); }
   /// The guest thread that now runs the one at this position in Trace::threads.
   Thread& thread_at(std::size_t position) const;
   Thread& thread_numbered(traces::ThreadNumber number) const;
@@ -46,7 +46,7 @@ class Application {
  private:
   void count_uses_of_destroyed_objects();
 
-  Os& os_;
+  Kernel& kernel_;
   std::uint32_t number_;
   ThreadId first_thread_;
   std::vector<Address> data_;

@@ -92,10 +92,10 @@ std::string describe_wait(const Replayer& replayer, ObjectIndex condition) {
 
 std::string describe_turn(const Application& app, const traces::Handle& handle) {
   const auto& objects = app.trace.objects;
-  const traces::Turns& turns = app.pthreads.turns(handle.location);
+  const Turns& turns = app.pthreads.turns(handle.location);
   std::string text = fmt::format("handle '{}' on location '{}'", objects[handle.handle].name,
                                  objects[handle.location].name);
-  for (const traces::Seat seat : turns.members()) {
+  for (const Seat seat : turns.members()) {
     if (turns.has_released(seat)) continue;
     return fmt::format("{}, behind '{}'", text,
                        objects[app.trace.rotation(handle.location).handles[seat]].name);

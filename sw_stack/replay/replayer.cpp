@@ -35,12 +35,12 @@ constexpr Cycles longest_delay = Cycles{1} << 62;
 
 }  // namespace
 
-Replayer::Replayer(Application& application, std::size_t position, Os& os,
+Replayer::Replayer(Application& application, std::size_t position, Kernel& kernel,
                    const GuestParams& params, ReplayStats& stats)
     : app_(application),
       own_thread_(application.thread_at(position)),
       actor_(&own_thread_),
-      os_(os),
+      kernel_(kernel),
       params_(params),
       stats_(stats),
       traced_(&application.trace_threads[position]) {
@@ -85,9 +85,9 @@ void Replayer::dispatch(traces::Event event) {
     case Op::Add:
       return add(object, static_cast<std::int64_t>(event.value()));
     case Op::Sleep:
-      return os_.sleep(*actor_, std::min(params_.clock.from_ns(event.value()), longest_delay));
+      return kernel_.sleep(*actor_, std::min(params_.clock.from_ns(event.value()), longest_delay));
     case Op::Yield:
-      return os_.yield(*actor_);
+      return kernel_.yield(*actor_);
     case Op::Lock:
       return lock({object, event.rank()});
     case Op::Unlock:
@@ -119,7 +119,7 @@ void Replayer::dispatch(traces::Event event) {
     case Op::Destroy:
       return app_.finish_use(*actor_, object);
     case Op::Migrate:
-      return os_.migrate(*actor_, static_cast<TileId>(event.operand()));
+      return kernel_.migrate(*actor_, static_cast<TileId>(event.operand()));
     case Op::Mark:
       return pass_mark(object);
     case Op::Acquire:
@@ -151,7 +151,7 @@ void Replayer::record(traces::Event event) {
         "took no time (limits.events_per_cycle)",
         place(), params_.clock.to_ns(actor_->now()), params_.replay.max_events_in_cycle);
   }
-  if (Observer* observer = os_.observer()) {
+  if (Observer* observer = kernel_.observer()) {
     const std::string_view object =
         names_object(event.op()) ? app_.trace.objects[event.operand()].name : std::string_view();
     observer->event_ran(own_thread_.identity(), keyword(event.op()), object, traced_->call_begin,
@@ -205,9 +205,9 @@ void Replayer::create_or_join(traces::Event event) {
   for (traces::ThreadNumber number = event.operand(); number <= event.value(); ++number) {
     Thread& other = app_.thread_numbered(number);
     if (event.op() == Op::Create) {
-      os_.create(*actor_, other);
+      kernel_.create(*actor_, other);
     } else {
-      blocked_by({Obstacle::Kind::Thread, number}, [&] { os_.join(*actor_, other.identity()); });
+      blocked_by({Obstacle::Kind::Thread, number}, [&] { kernel_.join(*actor_, other.identity()); });
     }
     record(event);
   }

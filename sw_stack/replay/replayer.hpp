@@ -34,7 +34,7 @@ struct Obstacle {
 class Replayer {
  public:
   /// `position` is the thread's in Trace::threads.
-  Replayer(Application& application, std::size_t position, Os& os, const GuestParams& params,
+  Replayer(Application& application, std::size_t position, Kernel& kernel, const GuestParams& params,
            ReplayStats& stats);
 
   void run();
@@ -101,7 +101,7 @@ class Replayer {
   Application& app_;
   Thread& own_thread_;
   Thread* actor_;
-  Os& os_;
+  Kernel& kernel_;
   const GuestParams& params_;
   ReplayStats& stats_;
   TraceThread* traced_;

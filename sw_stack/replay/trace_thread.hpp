@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "sw_stack/kernel/kernel.hpp"
+#include "sw_stack/kernel/scheduler.hpp"
 #include "traces/walk.hpp"
 
 namespace subutai::guest {
@@ -38,10 +38,10 @@ struct TraceThread {
   /// Sleeps at no cost, on the guest thread `actor`, until resume().
   void stall(Thread& actor) {
     stalled_ = &actor;
-    actor.kernel().block();
+    actor.scheduler().block();
   }
   void resume() {
-    if (Thread* actor = std::exchange(stalled_, nullptr)) actor->kernel().wake(*actor);
+    if (Thread* actor = std::exchange(stalled_, nullptr)) actor->scheduler().wake(*actor);
   }
   bool is_stalled() const { return stalled_ != nullptr; }
 

@@ -15,7 +15,7 @@ bool Replayer::trade_places_with_one_of(auto&& waiters) {
         (on_condition && other.wait().mutex != wait().mutex))
       continue;
     ++stats_.places_traded;
-    os_.exchange_identities(own_thread_, other.own_thread_);
+    kernel_.exchange_identities(own_thread_, other.own_thread_);
     std::swap(traced_->runner, other.traced_->runner);
     std::swap(traced_, other.traced_);
     return true;

@@ -69,7 +69,7 @@ std::unique_ptr<Primitive> make_primitive(Backend& backend, traces::ObjectKind k
 Pthreads::Pthreads(const traces::Trace& trace, const NeoconditionPlan& plan, Backends& backends,
                    Histograms* histograms)
     : trace_(trace),
-      observer_(backends.os().observer()),
+      observer_(backends.kernel().observer()),
       plan_(plan),
       histograms_(histograms),
       entries_(trace.objects.size()),
@@ -87,7 +87,7 @@ Pthreads::Pthreads(const traces::Trace& trace, const NeoconditionPlan& plan, Bac
     Backend& maker = backends.named(backend);
     if (maker.delegates() && shapes.empty()) shapes = find_section_shapes(trace);
     const SectionShape shape = maker.delegates() ? shapes[object] : SectionShape::Plain;
-    const traces::Rotation* rotation =
+    const Rotation* rotation =
         kind == traces::ObjectKind::Location ? &trace.rotation(object) : nullptr;
     Entry& entry = entries_[object];
     entry.primitive = make_primitive(
@@ -109,8 +109,8 @@ bool Pthreads::end_wait(Thread& self, Entry& entry, const Arrival& arrival) {
   ++entry.stats.contended_uses;
   entry.stats.longest_queue = std::max<std::uint64_t>(entry.stats.longest_queue, arrival.queue);
   if (observer_ != nullptr && entry.last_release != never && entry.last_release >= arrival.time &&
-      entry.last_releaser != self.principal->identity()) {
-    observer_->woke(entry.last_releaser, entry.last_release, self.principal->identity(),
+      entry.last_releaser != self.client->identity()) {
+    observer_->woke(entry.last_releaser, entry.last_release, self.client->identity(),
                     self.now());
   }
   return true;
@@ -146,7 +146,7 @@ void Pthreads::unlock(Thread& self, ObjectIndex mutex) {
   as<Mutex>(entry).unlock(self);
   entry.stats.release_cycles += self.now() - begin;
   self.note_mutex_released();
-  self.kernel().reconsider();
+  self.scheduler().reconsider();
 }
 
 void Pthreads::barrier_init(Thread& self, ObjectIndex barrier) {
@@ -220,7 +220,7 @@ void Pthreads::sem_post(Thread& self, ObjectIndex semaphore) {
 
 void Pthreads::acquire(Thread& self, const traces::Handle& handle) {
   Entry& entry = entries_[handle.location];
-  traces::Turns& turns = turns_[trace_.objects[handle.location].count];
+  Turns& turns = turns_[trace_.objects[handle.location].count];
   timed_wait(self, entry, !turns.is_offered(handle.seat),
              [&] { as<Location>(entry).acquire(self, handle.seat); });
   check(turns.is_offered(handle.seat), handle.location, "was granted out of turn");
@@ -253,8 +253,8 @@ void Pthreads::take(Thread& self, ObjectIndex lock, bool exclusive) {
   check(entry.owner == nullptr && (!exclusive || entry.readers == 0), lock, "has two owners");
   if (entry.readers == 0) entry.held_since = self.now();
   if (exclusive) {
-    entry.owner = self.principal;
-    entry.misses_before = self.principal->data_misses;
+    entry.owner = self.client;
+    entry.misses_before = self.client->data_misses;
     ++entry.owners_so_far;
   } else {
     ++entry.readers;
@@ -269,12 +269,12 @@ void Pthreads::give_up(Thread& self, Entry& entry) {
 
 void Pthreads::leave_section(Thread& self, Entry& mutex) {
   if (histograms_ != nullptr) histograms_->critical_sections.add(self.now() - mutex.held_since);
-  mutex.stats.section_misses += self.principal->data_misses - mutex.misses_before;
+  mutex.stats.section_misses += self.client->data_misses - mutex.misses_before;
   give_up(self, mutex);
 }
 
 void Pthreads::note_release(Thread& self, Entry& entry) {
-  entry.last_releaser = self.principal->identity();
+  entry.last_releaser = self.client->identity();
   entry.last_release = self.now();
 }
 
@@ -282,7 +282,7 @@ void Pthreads::check(bool holds, ObjectIndex object, const char* broken_promise)
   if (holds) return;
   const traces::Object& spec = trace_.objects[object];
   throw Failure("internal error: {} '{}' on back end {} {}", kind_name(spec.kind), spec.name,
-                entries_[object].primitive->residence().backend, broken_promise);
+                entries_[object].primitive->home().backend, broken_promise);
 }
 
 }  // namespace subutai::guest

@@ -60,7 +60,7 @@ class Pthreads {
   const Entry& entry(ObjectIndex object) const { return entries_[object]; }
   /// How many waits at this barrier or semaphore could return now.
   std::int64_t departures_due(ObjectIndex object) const;
-  const traces::Turns& turns(ObjectIndex location) const {
+  const Turns& turns(ObjectIndex location) const {
     return turns_[trace_.objects[location].count];
   }
 
@@ -93,21 +93,21 @@ class Pthreads {
   const NeoconditionPlan& plan_;
   Histograms* histograms_;
   std::vector<Entry> entries_;
-  std::vector<traces::Turns> turns_;
+  std::vector<Turns> turns_;
   std::vector<bool> crowded_;  // Barriers that more threads use than they hold.
 };
 
 void Pthreads::delegate(Thread& self, ObjectIndex mutex, const auto& body) {
   Entry& entry = entries_[mutex];
   const Arrival arrival = arrive(self, entry, entry.owner != nullptr);
-  Thread* const client = self.principal;
+  Thread* const client = self.client;
   Cycles section_end = 0;
   const auto on = [&](Thread& executor) {
-    Thread* const before = std::exchange(executor.principal, client);
+    Thread* const before = std::exchange(executor.client, client);
     body(executor, enter_section(executor, mutex, arrival));
     leave_section(executor, entry);
     executor.note_mutex_released();
-    executor.principal = before;
+    executor.client = before;
     section_end = executor.now();
   };
   struct Call final : Section {
@@ -119,7 +119,7 @@ void Pthreads::delegate(Thread& self, ObjectIndex mutex, const auto& body) {
   } call(on);
   entry.delegating->run(self, call);
   entry.stats.release_cycles += self.now() - section_end;
-  self.kernel().reconsider();
+  self.scheduler().reconsider();
 }
 
 }  // namespace subutai::guest

@@ -40,7 +40,7 @@ Json count_under(std::string_view backend, std::uint64_t seed) {
   WheelDriver driver("wheel", wheel, config.guest.clock);
   const platform::Chip chip("chip", wheel, config);
   std::unique_ptr<guest::Mutex> mutex;
-  guest::Os os(config.guest, chip.cores(), nullptr, [&](std::uint32_t) { wheel.stop(); });
+  guest::Kernel os(config.guest, chip.cores(), nullptr, [&](std::uint32_t) { wheel.stop(); });
   const Address counter = os.heap().allocate_lines();
   models::Word last_stored = 0;
   Random random(seed);

@@ -4,7 +4,7 @@
 #include <ranges>
 #include <vector>
 
-namespace subutai::traces {
+namespace subutai {
 
 /// A handle's place among those of its location, in the order of their first grants.
 using Seat = std::uint32_t;
@@ -71,4 +71,4 @@ class Turns {
   std::size_t unreleased_ = 0;
 };
 
-}  // namespace subutai::traces
+}  // namespace subutai

@@ -11,9 +11,9 @@
 namespace subutai::guest {
 namespace {
 
-class RoamingMutex final : public Mutex {
+class AdaptiveMutex final : public Mutex {
  public:
-  RoamingMutex(SubutaiLibrary& library, const ObjectSpec& spec)
+  AdaptiveMutex(SubutaiLibrary& library, const ObjectSpec& spec)
       : library_(library),
         name_(spec.name),
         word_(library.heap.allocate_lines()),
@@ -33,8 +33,8 @@ class RoamingMutex final : public Mutex {
     if (home_.in_hardware()) library_.placement.release(self, home_);
   }
 
-  Residence residence() const override {
-    return home_.in_hardware() ? Residence{"subutai", home_.tile} : Residence{"futex"};
+  ObjectHome home() const override {
+    return home_.in_hardware() ? ObjectHome{"subutai", home_.tile} : ObjectHome{"futex"};
   }
 
  private:
@@ -150,8 +150,8 @@ class RoamingMutex final : public Mutex {
 
 }  // namespace
 
-std::unique_ptr<Mutex> make_roaming_mutex(SubutaiLibrary& library, const ObjectSpec& spec) {
-  return std::make_unique<RoamingMutex>(library, spec);
+std::unique_ptr<Mutex> make_adaptive_mutex(SubutaiLibrary& library, const ObjectSpec& spec) {
+  return std::make_unique<AdaptiveMutex>(library, spec);
 }
 
 }  // namespace subutai::guest
