@@ -14,6 +14,7 @@ subutai_library(platform
     chip.cpp
     json.cpp
     platform.cpp
+    replays.cpp
     simulation.cpp
     config/config.cpp
     config/loader.cpp

@@ -21,13 +21,13 @@ Tile::Tile(const sc_core::sc_module_name& name, TileId id, Wheel& wheel, noc::Me
   mesh.attach(l1d_);
   mesh.attach(l1i_);
   mesh.attach(l2_);
-  if (std::ranges::binary_search(config.guest.unit_tiles, id)) {
-    sync_unit::UnitParams unit = config.guest.unit;
+  if (std::ranges::binary_search(config.tiles_with_units, id)) {
+    sync_unit::UnitParams unit = config.unit;
     if (config.is_slow(id)) unit.spm_cycles = config.slow_spm_cycles;
     mesh.attach(sync_unit_.emplace("sync_unit", noc::Node{id, Endpoint::SyncUnit}, wheel, unit,
                                    config.mesh));
   }
-  if (config.guest.unit.multicast) {
+  if (config.unit.multicast) {
     mesh.attach(relay_.emplace("relay", noc::Node{id, Endpoint::Multicast}, wheel, config.mesh));
   }
   if (has_memory) {
@@ -46,7 +46,7 @@ void Tile::add_stats_to(HardwareStats& stats) const {
 
 Chip::Chip(const sc_core::sc_module_name& name, Wheel& wheel, const Config& config,
            std::span<const TileId> external_memories)
-    : sc_module(name), mesh_("mesh", wheel, config.mesh) {
+    : sc_module(name), config_(config), mesh_("mesh", wheel, config.mesh) {
   for (std::uint32_t tile = 0; tile < config.mesh.tile_count(); ++tile) {
     const auto id = static_cast<TileId>(tile);
     const bool has_memory = std::ranges::binary_search(config.memory.controller_tiles, id) &&
@@ -57,15 +57,16 @@ Chip::Chip(const sc_core::sc_module_name& name, Wheel& wheel, const Config& conf
   if (const auto& [rate, pattern, packet_flits] = config.background; rate > 0) {
     background_ = std::make_unique<noc::BackgroundTraffic>("background", wheel, mesh_, config.mesh,
                                                            noc::pattern_named(pattern), rate,
-                                                           packet_flits, config.guest.seed);
+                                                           packet_flits, config.seed);
   }
 }
 
-std::vector<models::Core*> Chip::cores() const {
+guest::Machine Chip::machine() const {
   std::vector<models::Core*> cores;
   cores.reserve(tiles_.size());
   for (const auto& tile : tiles_) cores.push_back(&tile->core());
-  return cores;
+  return {config_.clock, std::move(cores), config_.memory.l1d.lines(), config_.unit,
+          config_.tiles_with_units};
 }
 
 HardwareStats Chip::stats() const {

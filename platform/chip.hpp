@@ -10,6 +10,7 @@
 #include "noc/multicast.hpp"
 #include "platform/config/config.hpp"
 #include "platform/hardware_stats.hpp"
+#include "sw_stack/kernel/machine.hpp"
 
 namespace subutai::platform {
 
@@ -45,13 +46,15 @@ class Chip : public sc_core::sc_module {
 
   void attach(noc::Client& client) { mesh_.attach(client); }
 
-  std::vector<models::Core*> cores() const;
+  /// What its software will find.
+  guest::Machine machine() const;
   HardwareStats stats() const;
   void observe_sync_units(sync_unit::Observer* observer) {
     for (const auto& tile : tiles_) tile->observe_sync_unit(observer);
   }
 
  private:
+  const Config& config_;
   noc::Mesh mesh_;
   std::vector<std::unique_ptr<Tile>> tiles_;
   std::unique_ptr<noc::BackgroundTraffic> background_;

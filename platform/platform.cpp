@@ -1,5 +1,6 @@
 #include "platform/platform.hpp"
 
+#include "platform/replays.hpp"
 #include "platform/results/results.hpp"
 
 namespace subutai::platform {
@@ -35,11 +36,12 @@ Platform::Platform(const sc_core::sc_module_name& name, Config config,
     : sc_module(name),
       config_(checked(std::move(config), sockets)),
       traces_(std::move(traces)),
-      lockstep_("lockstep", config_.guest.clock),
+      lockstep_("lockstep", config_.clock),
       chip_("chip", lockstep_.wheel(), config_, sockets.memories) {
   const guest::GuestParams& guest = config_.guest;
-  const sync_unit::Registers::Params params{guest.unit, config_.mesh.tile_count(), guest.unit_tiles,
-                                            guest.driver.register_cycles};
+  const sync_unit::Registers::Params params{config_.unit, config_.mesh.tile_count(),
+                                            config_.tiles_with_units,
+                                            guest.library.driver.register_cycles};
   for (const TileId tile : sockets.registers) {
     const std::string module = fmt::format("registers_{}", index(tile));
     chip_.attach(
@@ -52,7 +54,8 @@ Platform::Platform(const sc_core::sc_module_name& name, Config config,
   }
   if (traces_.empty()) return;
   // Stopping gets us off the guest's stack, at the very event at which `subutai-vp run` ends.
-  guest_.emplace(guest, traces_, chip_.cores(), nullptr, [this] { lockstep_.wheel().stop(); });
+  guest_.emplace(guest, chip_.machine(), make_replays(config_, traces_), nullptr,
+                 [this] { lockstep_.wheel().stop(); });
   lockstep_.when_stopped = [this] { finish(); };
 }
 

@@ -5,11 +5,11 @@
 
 #include "platform/child_processes.hpp"
 #include "platform/chip.hpp"
+#include "platform/replays.hpp"
 #include "platform/results/results.hpp"
 #include "sim/errors.hpp"
 #include "sim/wheel_driver.hpp"
 #include "sw_stack/guest.hpp"
-#include "sw_stack/replay/deadlock.hpp"
 #include "traces/summary.hpp"
 
 namespace subutai::platform {
@@ -32,7 +32,7 @@ double count_events(std::span<const traces::Trace> traces) {
 struct Hardware {
   explicit Hardware(Config resolved)
       : config(std::move(resolved)),
-        driver("wheel", wheel, config.guest.clock),
+        driver("wheel", wheel, config.clock),
         chip("chip", wheel, config) {}
 
   Config config;
@@ -42,32 +42,29 @@ struct Hardware {
 };
 
 /// Runs to the end, and returns what `describe` makes of the run.
-Json run_once(const Config& config, std::span<const traces::Trace> traces,
-              const SimulationOptions& options, const std::function<void(double)>& progress,
+Json run_once(const Config& config, guest::Workloads workloads, const SimulationOptions& options,
+              const std::function<void(std::uint64_t)>& events_done,
               const std::function<Json(FinishedRun)>& describe) {
   static Hardware* hardware = nullptr;
   ensure(hardware == nullptr, "a process can simulate only once");
   hardware = new Hardware(config);
   Wheel& wheel = hardware->wheel;
   hardware->chip.observe_sync_units(options.unit_observer);
-  const guest::Guest guest(config.guest, traces, hardware->chip.cores(), options.observer,
-                           [&] { wheel.stop(); });
+  const guest::Guest guest(config.guest, hardware->chip.machine(), std::move(workloads),
+                           options.observer, [&] { wheel.stop(); });
 
-  const Clock clock = config.guest.clock;
+  const Clock clock = config.clock;
   const double limit_ms = config.limit_ms.value_or(longest_run_ms);
-  const double events = progress ? count_events(traces) : 0;
   hardware->driver.run(clock.from_ns(std::llround(limit_ms * 1e6)), [&] {
     if (guest.deadlocked(wheel.now())) wheel.stop();
-    if (progress) progress(static_cast<double>(guest.stats().events_done) / events);
+    if (events_done) events_done(guest.calls().events_done);
   });
 
   if (guest.finished())
     return describe({config, guest, hardware->chip.stats(), wheel.now(), wheel.events_fired()});
   if (wheel.next_due() == never || guest.deadlocked(wheel.now())) {
-    std::string report = guest.describe_waiting_threads();
-    for (const traces::Trace& trace : traces) report += guest::doubt_about_deadlock(trace);
     throw ProgramStuck("the simulated program deadlocked at {} ns:{}",
-                       clock.to_ns(guest.stats().last_progress), report);
+                       clock.to_ns(guest.calls().last_progress), guest.describe_deadlock());
   }
   throw TimeLimitReached("the simulated program was still running after {} ms ({}){}", limit_ms,
                          config.limit_ms ? "limits.simulated_ms" : "the longest run there can be",
@@ -81,8 +78,8 @@ std::vector<Cycles> time_each_alone(const Config& config, std::span<const traces
     jobs.push_back({traces[application].source + " alone",
                     [&config, traces, application](const auto& /*progress*/) {
                       Config alone = config;
-                      alone.guest.only_application = application;
-                      return run_once(alone, traces, {}, {},
+                      alone.guest.workload.only_application = application;
+                      return run_once(alone, make_replays(alone, traces), {}, {},
                                       [](const FinishedRun& run) { return Json(run.end); });
                     }});
   }
@@ -96,10 +93,21 @@ Json simulate(const Config& config, std::span<const traces::Trace> traces,
               const SimulationOptions& options, const std::function<void(double)>& progress) {
   const auto alone =
       config.report.slowdowns ? time_each_alone(config, traces) : std::vector<Cycles>();
-  return run_once(config, traces, options, progress, [&](FinishedRun run) {
+  std::function<void(std::uint64_t)> events_done;
+  if (progress) {
+    events_done = [&progress, all = count_events(traces)](std::uint64_t done) {
+      progress(static_cast<double>(done) / all);
+    };
+  }
+  return run_once(config, make_replays(config, traces), options, events_done, [&](FinishedRun run) {
     run.alone = alone;
     return make_results(run, options.max_objects);
   });
+}
+
+Json simulate(const Config& config, guest::Workloads workloads, const SimulationOptions& options) {
+  return run_once(config, std::move(workloads), options, {},
+                  [&](const FinishedRun& run) { return make_results(run, options.max_objects); });
 }
 
 }  // namespace subutai::platform

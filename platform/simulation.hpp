@@ -6,7 +6,8 @@
 
 #include "platform/config/config.hpp"
 #include "platform/json.hpp"
-#include "sw_stack/observer.hpp"
+#include "sw_stack/kernel/observer.hpp"
+#include "sw_stack/workload/workload.hpp"
 #include "sync_unit/observer.hpp"
 #include "traces/trace.hpp"
 
@@ -26,5 +27,9 @@ struct SimulationOptions {
 Json simulate(const Config& config, std::span<const traces::Trace> traces,
               const SimulationOptions& options = {},
               const std::function<void(double)>& progress = {});
+
+/// The same for any workloads. They can run only once, so there are no `report.slowdowns`.
+Json simulate(const Config& config, guest::Workloads workloads,
+              const SimulationOptions& options = {});
 
 }  // namespace subutai::platform

@@ -20,7 +20,7 @@ struct Rotation {
   };
 
   std::vector<Slot> slots;
-  std::vector<std::uint32_t> handles;  ///< By seat, as indices into Trace::objects.
+  std::vector<std::uint32_t> handles;  ///< By seat, in the workload's own numbers.
 
   auto members(std::uint64_t turn) const {
     const Slot& slot = slots[turn % slots.size()];
@@ -43,6 +43,7 @@ class Turns {
     offer();
   }
 
+  const Rotation& rotation() const { return rotation_; }
   auto members() const { return rotation_.members(turn_); }
   bool is_offered(Seat seat) const { return states_[seat] == State::Offered; }
   bool has_released(Seat seat) const { return states_[seat] == State::Queued; }

@@ -1,35 +1,38 @@
 subutai_library(sw_stack
   SOURCES
     guest.cpp
-    backends/backoff_lock.cpp
-    backends/combining_locks.cpp
+    backends/adaptive_mutex.cpp
     backends/futex_backend.cpp
     backends/ideal_backend.cpp
     backends/rcl_backend.cpp
     backends/rcl_server.cpp
     backends/registry.cpp
-    backends/adaptive_mutex.cpp
     backends/software_locations.cpp
-    backends/spin_locks.cpp
     backends/spinning_barriers.cpp
     backends/subutai_backend.cpp
+    backends/table.cpp
     driver/driver.cpp
     driver/placement.cpp
     kernel/futex.cpp
-    kernel/scheduler.cpp
-    kernel/migration.cpp
     kernel/kernel.cpp
+    kernel/migration.cpp
+    kernel/scheduler.cpp
     kernel/thread.cpp
-    replay/application.cpp
-    replay/deadlock.cpp
     replay/guard.cpp
+    replay/hints.cpp
     replay/neoconditions.cpp
     replay/permits.cpp
     replay/pools.cpp
+    replay/replay.cpp
     replay/replayer.cpp
+    replay/section_shapes.cpp
     replay/sections.cpp
     replay/signals.cpp
+    replay/stuck_threads.cpp
     replay/waits.cpp
+    shim/ledger.cpp
+    shim/object_table.cpp
     shim/pthreads.cpp
-    shim/section_shapes.cpp
+    workload/deadlock.cpp
+    workload/process.cpp
   LINKS subutai::models subutai::traces)

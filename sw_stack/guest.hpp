@@ -2,43 +2,43 @@
 
 #include <deque>
 
-#include "sw_stack/replay/replayer.hpp"
+#include "sw_stack/params.hpp"
+#include "sw_stack/workload/process.hpp"
 
 namespace subutai::guest {
 
-/// All software on the chip: a kernel on each core, and one application for each trace.
-/// It must not outlive its arguments.
+/// All software on the chip: the kernel, the library with its back ends, and one process for each
+/// workload. It must not outlive `params` or `observer`.
 class Guest {
  public:
-  /// Throws InputError if `params` names an object or a thread that no trace has.
-  Guest(const GuestParams& params, std::span<const traces::Trace> traces,
-        std::span<models::Core* const> cores, Observer* observer,
+  /// Throws InputError if the workloads do not fit the chip or the settings.
+  Guest(const GuestParams& params, Machine machine, Workloads workloads, Observer* observer,
         std::function<void()> when_all_finished);
 
-  bool finished() const { return applications_left_ == 0; }
+  bool finished() const { return processes_left_ == 0; }
   bool deadlocked(Cycles now) const;
   std::string describe_waiting_threads() const;
+  /// The same, and then any doubts of the workloads about it.
+  std::string describe_deadlock() const;
 
-  const std::deque<Application>& applications() const { return applications_; }
-  const ReplayStats& stats() const { return stats_; }
+  const std::deque<Process>& processes() const { return processes_; }
+  const CallStats& calls() const { return calls_; }
   const PlacementStats& placement_stats() const { return backends_->placement_stats(); }
   const SchedulerStats& scheduler_stats() const { return kernel_.stats(); }
   const std::map<TileId, ServerStats>& server_stats() const { return backends_->server_stats(); }
 
  private:
-  void add_threads(const GuestParams& params, const traces::Trace& trace,
-                   std::uint32_t application);
+  void process_ended(std::uint32_t number);
 
-  void launch(std::uint32_t application);
-  void application_ended(std::uint32_t application);
-
+  Machine machine_;
   bool one_at_a_time_;
-  std::size_t applications_left_;
+  std::size_t processes_left_;
   std::function<void()> when_all_finished_;
-  ReplayStats stats_;
+  CallStats calls_;
   std::optional<Backends> backends_;
-  std::deque<Application> applications_;
-  std::deque<Replayer> replayers_;  // By thread id.
+  std::optional<Pthreads> pthreads_;
+  std::deque<Process> processes_;
+  // The kernel goes first at destruction, since the stacks that it unwinds refer to all the above.
   Kernel kernel_;
 };
 

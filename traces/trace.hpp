@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "traces/line_map.hpp"
 #include "sim/rotation.hpp"
+#include "traces/line_map.hpp"
 
 namespace subutai::traces {
 

@@ -21,9 +21,9 @@ struct Candidate {
 };
 
 Candidate on_backend(Config config, const std::string& backend) {
-  config.guest.backend = backend;
-  config.guest.overrides = {};
-  config.guest.locks.servers = {};
+  config.guest.library.backend = backend;
+  config.guest.library.overrides = {};
+  config.guest.library.locks.servers = {};
   config.resolve();  // Which settings must fit together depends on the back end.
   return {backend, std::move(config)};
 }
@@ -31,18 +31,18 @@ Candidate on_backend(Config config, const std::string& backend) {
 std::vector<Candidate> whole_chip_candidates(const Config& base) {
   std::vector<Candidate> candidates = {on_backend(base, "subutai"), on_backend(base, "subutai")};
   candidates.back().name += ", placed on contention";
-  candidates.back().config.guest.placement.policy = guest::PlacementPolicy::OnContention;
+  candidates.back().config.guest.library.placement.policy = guest::PlacementPolicy::OnContention;
   candidates.push_back(on_backend(base, "mcs"));
   if (base.mesh.tile_count() > 1) candidates.push_back(on_backend(base, "rcl"));
   for (const char* backend : {"futex", "mcs"}) {
     Candidate& spinning = candidates.emplace_back(on_backend(base, backend));
     spinning.name += ", with spinning barriers";
-    spinning.config.guest.locks.barrier = guest::BarrierKind::Dissemination;
-    spinning.config.guest.locks.yield_while_spinning = true;
+    spinning.config.guest.library.locks.barrier = guest::BarrierKind::Dissemination;
+    spinning.config.guest.library.locks.yield_while_spinning = true;
   }
-  if (!base.guest.overrides.empty() || !base.guest.locks.servers.empty() ||
-      (base.guest.backend != "futex" &&
-       std::ranges::count(candidates, base.guest.backend, &Candidate::name) == 0)) {
+  if (!base.guest.library.overrides.empty() || !base.guest.library.locks.servers.empty() ||
+      (base.guest.library.backend != "futex" &&
+       std::ranges::count(candidates, base.guest.library.backend, &Candidate::name) == 0)) {
     candidates.push_back({"as configured", base});
   }
   return candidates;
@@ -55,10 +55,10 @@ std::vector<Candidate> object_candidates(const Candidate& best, const Json& obje
   const auto add = [&](const std::string& backend) -> Candidate& {
     Candidate& candidate = candidates.emplace_back(best);
     candidate.name += fmt::format("; {} on {}", name, backend);
-    candidate.config.guest.overrides[name] = backend;
+    candidate.config.guest.library.overrides[name] = backend;
     return candidate;
   };
-  const std::string& present = best.config.guest.backend;
+  const std::string& present = best.config.guest.library.backend;
   if (present != "subutai") add("subutai");
   if (present == "subutai" || (object["kind"] == "mutex" && present != "futex")) add("futex");
   if (object["kind"] != "mutex") return candidates;
@@ -68,12 +68,12 @@ std::vector<Candidate> object_candidates(const Candidate& best, const Json& obje
   // The first server, and one that no lock has yet.
   const std::size_t last_core = best.config.mesh.tile_count() - 1;
   const std::size_t own_core =
-      last_core - best.config.guest.locks.servers.size() - (present == "rcl" ? 1 : 0);
+      last_core - best.config.guest.library.locks.servers.size() - (present == "rcl" ? 1 : 0);
   for (const std::size_t core : std::set{last_core, own_core}) {
     if (core == 0 || core > last_core || (core == last_core && present == "rcl")) continue;
     Candidate& served = add("rcl");
     served.name += fmt::format(" at core {}", core);
-    served.config.guest.locks.servers[name] = static_cast<TileId>(core);
+    served.config.guest.library.locks.servers[name] = static_cast<TileId>(core);
   }
   return candidates;
 }

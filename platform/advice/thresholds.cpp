@@ -16,13 +16,12 @@ constexpr std::array probed_backends = {"futex", "mcs", "cc-synch", "rcl"};
 /// The chip and its costs, without what names another trace's threads and objects.
 Config probe_config(Config config, const char* backend) {
   guest::GuestParams& guest = config.guest;
-  guest.backend = backend;
-  guest.overrides = {};
-  guest.thread_cores = {};
-  guest.neoconditions = {};
-  guest.placement.home_tiles = {};
-  guest.locks.servers = {};
-  guest.replay = {.compute_jitter = 1, .critical_section_lines = 1};
+  guest.library.backend = backend;
+  guest.library.overrides = {};
+  guest.workload.thread_cores = {};
+  guest.library.placement.home_tiles = {};
+  guest.library.locks.servers = {};
+  config.replay = {.seed = config.seed, .compute_jitter = 1, .critical_section_lines = 1};
   config.report = {};
   config.limit_ms = {};
   return config;

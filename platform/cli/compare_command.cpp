@@ -8,7 +8,7 @@
 #include "platform/results/comparison.hpp"
 #include "platform/results/formats.hpp"
 #include "platform/simulation.hpp"
-#include "sw_stack/backends/names.hpp"
+#include "sw_stack/backends/table.hpp"
 
 namespace subutai::platform {
 namespace {

@@ -11,11 +11,11 @@ namespace {
 int print_latency_table(const Arguments& arguments) {
   const Config config = config_from(arguments);
   Report report(arguments);
-  const Clock clock = config.guest.clock;
+  const Clock clock = config.clock;
   Json json = {{"format", "subutai-latency-table 1"}, {"config", to_json(config)}};
   TextTable table({"Request", "state", "accesses", "steps", "busy ns", "reply ns"}, 2);
   for (const auto& scenario :
-       sync_unit::measure_latencies(config.guest.unit.spm_cycles, config.guest.unit.variant)) {
+       sync_unit::measure_latencies(config.unit.spm_cycles, config.unit.variant)) {
     Json replies = Json::array();
     for (const Cycles cycles : scenario.reply_cycles) replies.push_back(clock.to_ns(cycles));
     json["scenarios"][std::string(scenario.name)] = {{"busy_ns", clock.to_ns(scenario.busy_cycles)},
@@ -32,7 +32,7 @@ int print_latency_table(const Arguments& arguments) {
   report.deliver(json,
                  table.render() +
                      fmt::format("Busy cycles = 4 to enter + accesses x {} + steps + 1 to leave\n",
-                                 config.guest.unit.spm_cycles));
+                                 config.unit.spm_cycles));
   return 0;
 }
 

@@ -26,7 +26,7 @@ Window window_from(const Arguments& arguments, Clock clock) {
 
 int run_traces(const Arguments& arguments) {
   const Config config = config_from(arguments);
-  const Clock clock = config.guest.clock;
+  const Clock clock = config.clock;
   const Window window = window_from(arguments, clock);
   Report report(arguments);
   const auto traces = read_traces(arguments.operands);
@@ -36,12 +36,12 @@ int run_traces(const Arguments& arguments) {
   std::optional<Timeline> timeline;
   std::optional<Waveform> waveform;
   if (arguments.has("timeline")) {
-    options.observer = &timeline.emplace(output_path(arguments, "timeline"), traces,
+    options.observer = &timeline.emplace(output_path(arguments, "timeline"), arguments.operands,
                                          config.mesh.tile_count(), clock, window);
   }
   if (arguments.has("vcd")) {
     options.unit_observer =
-        &waveform.emplace(output_path(arguments, "vcd"), config.guest.unit_tiles, clock, window);
+        &waveform.emplace(output_path(arguments, "vcd"), config.tiles_with_units, clock, window);
   }
 
   const Json results = simulate(config, traces, options, ProgressBar().updater());

@@ -47,7 +47,7 @@ Json describe_traffic(const Config& config, const TrafficParams& traffic,
           {"packets", result.packets},
           {"undelivered_packets", result.undelivered_packets},
           {"cycles_simulated", result.cycles_simulated},
-          {"noc", describe_noc(result.mesh, result.cycles_simulated, config.guest.clock)},
+          {"noc", describe_noc(result.mesh, result.cycles_simulated, config.clock)},
           {"warnings", traffic_warnings(result)},
           {"host", describe_host(result.wheel_events)}};
 }
@@ -77,7 +77,7 @@ std::string summarize_traffic(const noc::MeshParams& mesh, const TrafficParams& 
 
 int drive_mesh(const Arguments& arguments) {
   const Config config = config_from(arguments);
-  const TrafficParams traffic = traffic_from(arguments, config.guest.seed);
+  const TrafficParams traffic = traffic_from(arguments, config.seed);
   Report report(arguments);
   const noc::TrafficResult result = noc::run_traffic(config.mesh, traffic, ProgressBar().updater());
   report.deliver(describe_traffic(config, traffic, result),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/errors.hpp"
+#include "sw_stack/backends/table.hpp"
 
 namespace subutai::platform {
 namespace {
@@ -32,25 +33,28 @@ void check_cache_sets(const models::MemoryParams& memory, const noc::MeshParams&
       mesh.tile_count(), sets, max_sets);
 }
 
-bool uses_sync_units(const guest::GuestParams& guest) {
-  return guest.backend == "subutai" || guest.orwl == guest::OrwlKind::Unit ||
-         std::ranges::any_of(guest.overrides,
-                             [](const auto& entry) { return entry.second == "subutai"; });
+bool uses_sync_units(const guest::LibraryParams& library) {
+  const auto uses = [](const std::string& name) {
+    return guest::backend_named(name).traits.uses_sync_units;
+  };
+  return uses(library.backend) || library.orwl == guest::OrwlKind::Unit ||
+         std::ranges::any_of(library.overrides,
+                             [&](const auto& entry) { return uses(entry.second); });
 }
 
 void check_unit_settings(const Config& config) {
   const guest::GuestParams& guest = config.guest;
   const auto check_unit = [&](std::string_view key, TileId tile) {
-    if (std::ranges::binary_search(guest.unit_tiles, tile)) return;
+    if (std::ranges::binary_search(config.tiles_with_units, tile)) return;
     throw InputError(
         "{}: tile {} has no sync unit; see mesh.width, mesh.height and sync_unit.tiles", key,
         index(tile));
   };
   for (const TileId tile : config.slow_tiles) check_unit("sync_unit.slow_tiles", tile);
-  for (const auto& [name, tile] : guest.placement.home_tiles)
+  for (const auto& [name, tile] : guest.library.placement.home_tiles)
     check_unit("sync.home_tiles." + name, tile);
-  if (guest.placement.policy == guest::PlacementPolicy::Fixed)
-    check_unit("sync.fixed_tile", guest.placement.fixed_tile);
+  if (guest.library.placement.policy == guest::PlacementPolicy::Fixed)
+    check_unit("sync.fixed_tile", guest.library.placement.fixed_tile);
 }
 
 }  // namespace
@@ -70,29 +74,29 @@ void Config::resolve() {
   for (std::size_t tile = 0; tile < all_tiles.size(); ++tile) {
     all_tiles[tile] = static_cast<TileId>(tile);
   }
-  guest.unit_tiles = checked_tiles("sync_unit.tiles", unit_tiles.value_or(all_tiles), mesh);
+  tiles_with_units = checked_tiles("sync_unit.tiles", unit_tiles.value_or(all_tiles), mesh);
   memory.controller_tiles = checked_tiles(
       "memory.controller_tiles",
       controller_tiles.value_or(models::default_controller_tiles(mesh.width, mesh.height)), mesh);
   if (memory.controller_tiles.empty())
     throw InputError("memory.controller_tiles: needs at least one tile");
 
-  guest.locks.server_cores =
+  guest.library.locks.server_cores =
       checked_tiles("rcl.server_cores", server_cores.value_or(std::vector{all_tiles.back()}), mesh);
-  if (guest.locks.server_cores.empty())
+  if (guest.library.locks.server_cores.empty())
     throw InputError("rcl.server_cores: needs at least one core");
-  for (const auto& [name, core] : guest.locks.servers)
+  for (const auto& [name, core] : guest.library.locks.servers)
     check_tile("rcl.servers." + name, core, mesh);
 
-  guest.replay.max_events_in_cycle = limit_ms ? limit_events_per_cycle : ~std::uint64_t{0};
-  guest.balancing.cache_lines = memory.l1d.lines();
+  replay.seed = seed;
+  replay.max_events_in_cycle = limit_ms ? limit_events_per_cycle : ~std::uint64_t{0};
   check_cache("cache.l1d", memory.l1d);
   check_cache("cache.l1i", memory.l1i);
   check_cache("cache.l2", memory.l2);
   check_cache_sets(memory, mesh);
   // One configuration may then serve a chip with units and a software baseline without any.
-  if (uses_sync_units(guest)) check_unit_settings(*this);
-  for (const auto& [thread, core] : guest.thread_cores)
+  if (uses_sync_units(guest.library)) check_unit_settings(*this);
+  for (const auto& [thread, core] : guest.workload.thread_cores)
     check_tile("os.thread_cores." + thread, core, mesh);
 }
 

@@ -4,7 +4,10 @@
 
 #include "models/memory/memory_params.hpp"
 #include "noc/mesh_params.hpp"
+#include "sim/clock.hpp"
 #include "sw_stack/params.hpp"
+#include "sw_stack/replay/params.hpp"
+#include "sync_unit/wire_format.hpp"
 
 namespace subutai::platform {
 
@@ -36,19 +39,28 @@ struct EnergyParams {
 /// Everything that a run depends on besides its traces. docs/configuration.md says which defaults
 /// are the thesis's and which are ours.
 struct Config {
+  // The chip.
+  Clock clock;
   noc::MeshParams mesh;
   BackgroundParams background;
   models::MemoryParams memory;
-  guest::GuestParams guest;
-  std::optional<double> limit_ms;
-  std::uint64_t limit_events_per_cycle = 20'000'000;
+  sync_unit::UnitParams unit;
+  std::vector<TileId> tiles_with_units;  ///< Rising.
   std::vector<TileId> slow_tiles;
   std::uint32_t slow_spm_cycles = 4;
+
+  // Its software.
+  guest::GuestParams guest;
+  guest::ReplayParams replay;
+
+  // The run.
+  std::uint64_t seed = 1;
+  std::optional<double> limit_ms;
+  std::uint64_t limit_events_per_cycle = 20'000'000;
   ReportParams report;
   EnergyParams energy;
 
-  // Left open, these follow the size of the mesh. resolve() puts the outcome in `guest` and
-  // `memory`.
+  // Left open, these follow the size of the mesh. resolve() puts the outcome in the members above.
   std::optional<std::vector<TileId>> unit_tiles;
   std::optional<std::vector<TileId>> controller_tiles;
   std::optional<std::vector<TileId>> server_cores;

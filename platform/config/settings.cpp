@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "noc/traffic.hpp"
-#include "sw_stack/backends/names.hpp"
+#include "sw_stack/backends/table.hpp"
 #include "sync_unit/variants.hpp"
 
 namespace subutai::platform {
@@ -71,7 +71,7 @@ void add_mesh(SettingTable& table, Config& config) {
   noc::MeshParams& mesh = config.mesh;
   table.add("mesh.width", mesh.width, whole(1, noc::MeshParams::max_side), "Tiles in a row. Tile (x, y) has the number x + width * y.");
   table.add("mesh.height", mesh.height, whole(1, noc::MeshParams::max_side), "Tiles in a column.");
-  table.add("clock_mhz", config.guest.clock.mhz, whole(1, 100'000), "The one clock of the chip. `compute` is in cycles, so it speeds up too.");
+  table.add("clock_mhz", config.clock.mhz, whole(1, 100'000), "The one clock of the chip. `compute` is in cycles, so it speeds up too.");
   table.add("noc.buffer_flits", mesh.buffer_flits, whole(1, 1024), "Depth of each router input.");
   table.add("noc.flit_bits", mesh.flit_bits, whole(8, 1024), "Width of a link.");
   table.add("noc.router_cycles", mesh.router_cycles, whole(1, 100), "Length of the router's pipeline.");
@@ -100,36 +100,36 @@ void add_memory(SettingTable& table, Config& config) {
 
 void add_sync(SettingTable& table, Config& config) {
   guest::GuestParams& guest = config.guest;
-  guest::PlacementParams& placement = guest.placement;
-  table.add("sync.backend", guest.backend, backend(), "How threads synchronize.");
-  table.add("sync.overrides", guest.overrides, backend(), "Another back end for single objects, by name.");
+  guest::PlacementParams& placement = guest.library.placement;
+  table.add("sync.backend", guest.library.backend, backend(), "How threads synchronize.");
+  table.add("sync.overrides", guest.library.overrides, backend(), "Another back end for single objects, by name.");
   table.add_enum("sync.placement", placement.policy, {"round_robin", "first_user", "fixed", "on_contention"}, "Which sync unit an object tries first: the next in turn, its first user's, or `sync.fixed_tile`. With `on_contention` a mutex starts in software and moves.");
   table.add("sync.contended_locks", placement.contended_locks, whole(1, 1'000'000), "For `on_contention`: by how many the locks that waited must outnumber the others before a mutex moves.");
   table.add("sync.fixed_tile", placement.fixed_tile, tile(), "The tile for `fixed` placement.");
   table.add("sync.home_tiles", placement.home_tiles, tile(), "The one unit to try for a mutex or barrier, by name. A condition follows its mutex.");
   table.add("sync.placement_attempts", placement.attempts, whole(1, 1024), "How many units an object tries before it lives in software.");
   table.add("sync.allow_fallback", placement.allow_fallback, ValueType::boolean(), "If false, an object that fits in no unit ends the run with an error.");
-  table.add("sync.neoconditions", guest.neoconditions, ValueType::list_of(ValueType::text()), "Conditions to run as neoconditions, by name.");
-  table.add("sync.convert_conditions", guest.convert_conditions, ValueType::boolean(), "Also every condition whose mutex the trace shows to guard nothing else.");
+  table.add("sync.neoconditions", config.replay.neoconditions, ValueType::list_of(ValueType::text()), "Conditions to run as neoconditions, by name.");
+  table.add("sync.convert_conditions", config.replay.convert_conditions, ValueType::boolean(), "Also every condition whose mutex the trace shows to guard nothing else.");
   table.add("sync_unit.tiles", config.unit_tiles, ValueType::list_of(tile()), "Tiles that have a sync unit. Null: all.");
-  table.add("sync_unit.control_entries", guest.unit.control_entries, whole(1, 4096), "Objects that a unit can hold, at 12 bytes each.");
-  table.add("sync_unit.queue_entries", guest.unit.queue_entries, whole(1, 131'072), "Waiting threads that a unit can hold, at 8 bytes each.");
-  table.add("sync_unit.spm_cycles", guest.unit.spm_cycles, whole(1, 1000), "One scratchpad access.");
-  table.add("sync_unit.variant", guest.unit.variant, ValueType::choice(sync_unit::variant_names()), "The state machine. `reply_first` answers a barrier's waiters before it frees their entries.");
+  table.add("sync_unit.control_entries", config.unit.control_entries, whole(1, 4096), "Objects that a unit can hold, at 12 bytes each.");
+  table.add("sync_unit.queue_entries", config.unit.queue_entries, whole(1, 131'072), "Waiting threads that a unit can hold, at 8 bytes each.");
+  table.add("sync_unit.spm_cycles", config.unit.spm_cycles, whole(1, 1000), "One scratchpad access.");
+  table.add("sync_unit.variant", config.unit.variant, ValueType::choice(sync_unit::variant_names()), "The state machine. `reply_first` answers a barrier's waiters before it frees their entries.");
   table.add("sync_unit.slow_tiles", config.slow_tiles, ValueType::list_of(tile()), "Tiles with a slower, low-power scratchpad.");
   table.add("sync_unit.slow_spm_cycles", config.slow_spm_cycles, whole(1, 1000), "One access to such a scratchpad.");
-  table.add("sync_unit.multicast", guest.unit.multicast, ValueType::boolean(), "Release a barrier by one multicast.");
-  table.add("sync_unit.straggler_threshold", guest.unit.straggler_threshold, ValueType::number(0, 1), "Barrier-aware scheduling: the share of arrivals at which a unit asks the stragglers' kernels to favour them. Null: never.");
-  table.add("sync_unit.queue_optimizer", guest.unit.queue_optimizer, ValueType::boolean(), "Grant a mutex to a waiter whose core is free before one whose core is busy.");
-  table.add("sync_unit.max_pass_overs", guest.unit.max_pass_overs, whole(1, 1'000'000), "How often that may pass over one waiter.");
-  table.add("driver.register_cycles", guest.driver.register_cycles, whole(1, 100'000), "One access to a register of the network interface. A message takes three.");
-  table.add("driver.spin_cycles", guest.driver.spin_cycles, cost(), "How long the driver polls for a reply that it expects soon, before it sleeps.");
-  table.add("driver.backoff_min_cycles", guest.driver.backoff_min_cycles, whole(1, 10'000'000), "Has no effect: a refused thread sleeps until it is woken. Accepted so that stored configurations load.");
-  table.add("driver.backoff_max_cycles", guest.driver.backoff_max_cycles, whole(1, 10'000'000), "Has no effect either.");
+  table.add("sync_unit.multicast", config.unit.multicast, ValueType::boolean(), "Release a barrier by one multicast.");
+  table.add("sync_unit.straggler_threshold", config.unit.straggler_threshold, ValueType::number(0, 1), "Barrier-aware scheduling: the share of arrivals at which a unit asks the stragglers' kernels to favour them. Null: never.");
+  table.add("sync_unit.queue_optimizer", config.unit.queue_optimizer, ValueType::boolean(), "Grant a mutex to a waiter whose core is free before one whose core is busy.");
+  table.add("sync_unit.max_pass_overs", config.unit.max_pass_overs, whole(1, 1'000'000), "How often that may pass over one waiter.");
+  table.add("driver.register_cycles", guest.library.driver.register_cycles, whole(1, 100'000), "One access to a register of the network interface. A message takes three.");
+  table.add("driver.spin_cycles", guest.library.driver.spin_cycles, cost(), "How long the driver polls for a reply that it expects soon, before it sleeps.");
+  table.add("driver.backoff_min_cycles", guest.library.driver.backoff_min_cycles, whole(1, 10'000'000), "Has no effect: a refused thread sleeps until it is woken. Accepted so that stored configurations load.");
+  table.add("driver.backoff_max_cycles", guest.library.driver.backoff_max_cycles, whole(1, 10'000'000), "Has no effect either.");
 }
 
 void add_locks(SettingTable& table, Config& config) {
-  guest::LockParams& locks = config.guest.locks;
+  guest::LockParams& locks = config.guest.library.locks;
   const ValueType count = whole(1, 1'000'000'000);
   table.add_enum("locks.barrier", locks.barrier, {"futex", "central", "dissemination"}, "The barrier of every software back end. The last two spin.");
   table.add("locks.yield_while_spinning", locks.yield_while_spinning, ValueType::boolean(), "A spinning thread gives its core to any other that wants it.");
@@ -141,7 +141,7 @@ void add_locks(SettingTable& table, Config& config) {
   table.add("locks.flat_combining.cleanup_passes", locks.cleanup_passes, count, "Combining passes from one clean-up to the next.");
   table.add("locks.flat_combining.idle_passes", locks.idle_passes, count, "A node that was idle for more passes is dropped then.");
   table.add("locks.combining_budget", locks.combining_budget, count, "Sections that a `cc-synch` or `dsm-synch` combiner runs at most. Null: three for each core.");
-  table.add_enum("orwl.implementation", config.guest.orwl, {"by_backend", "queue", "ring", "unit"}, "Of ordered read-write locks. `by_backend` is `unit` under `subutai`, free under `ideal`, and else `ring`.");
+  table.add_enum("orwl.implementation", config.guest.library.orwl, {"by_backend", "queue", "ring", "unit"}, "Of ordered read-write locks. `by_backend` is `unit` under `subutai`, free under `ideal`, and else `ring`.");
   table.add("rcl.server_cores", config.server_cores, ValueType::list_of(tile()), "Mutexes are dealt round these cores, which then run no application thread. Null: the last core.");
   table.add("rcl.servers", locks.servers, tile(), "The server core of single mutexes, by name.");
 }
@@ -182,23 +182,23 @@ Setting cost_override(std::vector<guest::CostOverride>& overrides, std::string_v
 
 // clang-format off
 void add_os(SettingTable& table, guest::GuestParams& guest) {
-  table.add_enum("os.scheduler", guest.scheduler, {"rr", "oat", "csa"}, "Round robin on each core; the same with one application at a time; or with mutex holders first.");
-  table.add("os.timeslot_us", guest.timeslot_us, whole(1, 10'000'000), "How long a thread keeps a core that another wants.");
-  table.add_enum("os.balancing", guest.balancing.policy, {"never", "always", "cost_aware"}, "When a thread that waits for its core moves to an idle one.");
-  table.add("os.balancing_line_cycles", guest.balancing.line_cycles, cost(), "What `cost_aware` expects one line of a working set to cost on the new core.");
-  table.add("os.thread_cores", guest.thread_cores, tile(), "A core for single threads. A key is THREAD, or APPLICATION:THREAD with applications counted from 0.");
+  table.add_enum("os.scheduler", guest.kernel.policy, {"rr", "oat", "csa"}, "Round robin on each core; the same with one application at a time; or with mutex holders first.");
+  table.add("os.timeslot_us", guest.kernel.timeslot_us, whole(1, 10'000'000), "How long a thread keeps a core that another wants.");
+  table.add_enum("os.balancing", guest.kernel.balancing.policy, {"never", "always", "cost_aware"}, "When a thread that waits for its core moves to an idle one.");
+  table.add("os.balancing_line_cycles", guest.kernel.balancing.line_cycles, cost(), "What `cost_aware` expects one line of a working set to cost on the new core.");
+  table.add("os.thread_cores", guest.workload.thread_cores, tile(), "A core for single threads. A key is THREAD, or APPLICATION:THREAD with applications counted from 0.");
   for (const CostRow& row : cost_rows) {
-    table.add(fmt::format("os.costs.{}", row.name), guest.costs.*row.field, cost(), std::string(row.description));
+    table.add(fmt::format("os.costs.{}", row.name), guest.library.costs.*row.field, cost(), std::string(row.description));
   }
-  for (const std::string_view name : guest::backend_names()) {
-    if (name == "ideal") continue;
-    for (const CostRow& row : cost_rows) table.rows.push_back(cost_override(guest.cost_overrides, name, row));
+  for (const guest::BackendRow& backend_row : guest::backend_table()) {
+    if (backend_row.traits.is_free) continue;
+    for (const CostRow& row : cost_rows) table.rows.push_back(cost_override(guest.library.cost_overrides, backend_row.name, row));
   }
 }
 
 void add_report(SettingTable& table, Config& config) {
   table.add("report.slowdowns", config.report.slowdowns, ValueType::boolean(), "Also run each application alone, for its slowdown and the unfairness.");
-  table.add("report.histograms", config.guest.keep_histograms, ValueType::boolean(), "Histograms of critical sections, mutex queues and ready queues.");
+  table.add("report.histograms", config.guest.kernel.keep_histograms, ValueType::boolean(), "Histograms of critical sections, mutex queues and ready queues.");
   table.add("report.area", config.report.area, ValueType::boolean(), "The area of the sync units.");
   table.add("report.chip_mm2", config.report.chip_mm2, ValueType::number(1, 1'000'000), "The chip's area, to set it against.");
   table.add("report.energy", config.report.energy, ValueType::boolean(), "Count and price what the `energy` keys name.");
@@ -216,13 +216,13 @@ void add_report(SettingTable& table, Config& config) {
 }
 
 void add_run(SettingTable& table, Config& config) {
-  guest::ReplayParams& replay = config.guest.replay;
+  guest::ReplayParams& replay = config.replay;
   table.add("core.compute_scale", replay.compute_scale, ValueType::number(0, 1'000'000), "Multiplies every `compute`.");
   table.add("core.compute_jitter", replay.compute_jitter, ValueType::number(0, 1), "Uniform noise on each `compute`, as a fraction either way. Every back end sees the same.");
   table.add("replay.critical_section_lines", replay.critical_section_lines, whole(0, 1024), "Shared lines that each critical section reads and writes, for traces without accesses.");
   table.add("limits.simulated_ms", config.limit_ms, ValueType::number(0, 1'000'000'000), "A run that lasts longer ends with status 3. Null: the largest value.");
   table.add("limits.events_per_cycle", config.limit_events_per_cycle, whole(1, std::uint64_t{1} << 53), "While `limits.simulated_ms` is set, a run also ends with status 3 once this many events have taken no time.");
-  table.add("seed", config.guest.seed, whole(0, std::uint64_t{1} << 53), "For the jitter and for synthetic traffic.");
+  table.add("seed", config.seed, whole(0, std::uint64_t{1} << 53), "For the jitter and for synthetic traffic.");
 }
 // clang-format on
 

@@ -12,10 +12,9 @@ constexpr double scratchpad_um2_per_kib = 3702;
 
 Cycles spinning_cycles(const guest::Guest& guest) {
   Cycles cycles = 0;
-  for (const guest::Application& application : guest.applications()) {
-    for (std::size_t thread = 0; thread < application.trace.threads.size(); ++thread) {
-      cycles += application.thread_at(thread).stats().spin_cycles;
-    }
+  for (const guest::Process& process : guest.processes()) {
+    for (const guest::Process::Member& member : process.members())
+      cycles += process.thread_of(member).stats().spin_cycles;
   }
   return cycles;
 }
@@ -24,10 +23,10 @@ Cycles spinning_cycles(const guest::Guest& guest) {
 
 Json describe_area(const Config& config) {
   const std::uint32_t bytes =
-      sync_unit::Layout(config.guest.unit, config.mesh.tile_count()).scratchpad_bits() / 8;
+      sync_unit::Layout(config.unit, config.mesh.tile_count()).scratchpad_bits() / 8;
   const double scratchpad_um2 = scratchpad_um2_per_kib * bytes / 1024;
   const double unit_um2 = state_machine_um2 + scratchpad_um2;
-  const double total_mm2 = unit_um2 * static_cast<double>(config.guest.unit_tiles.size()) / 1e6;
+  const double total_mm2 = unit_um2 * static_cast<double>(config.tiles_with_units.size()) / 1e6;
   return {{"scratchpad_bytes", bytes},
           {"scratchpad_um2", rounded(scratchpad_um2)},
           {"scratchpad_is_estimate", bytes != 1024},

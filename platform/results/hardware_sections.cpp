@@ -43,7 +43,7 @@ Json describe_sync_units(const FinishedRun& run) {
     const guest::TileDemand& demand = run.guest.placement_stats().demand[index(tile)];
     units.push_back({{"tile", index(tile)},
                      {"requests", stats.requests},
-                     {"busy_ns", run.config.guest.clock.to_ns(stats.busy_cycles)},
+                     {"busy_ns", run.config.clock.to_ns(stats.busy_cycles)},
                      {"scratchpad_accesses", stats.scratchpad_accesses},
                      {"peak_input_queue", stats.peak_input_queue},
                      {"peak_control_entries", stats.peak_control_entries},

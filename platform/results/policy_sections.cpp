@@ -1,7 +1,6 @@
 #include <set>
 
 #include "platform/results/sections.hpp"
-#include "sw_stack/shim/section_shapes.hpp"
 
 namespace subutai::platform {
 namespace {
@@ -69,11 +68,11 @@ Json describe_placement(const FinishedRun& run) {
 
 Json describe_neoconditions(const FinishedRun& run) {
   Json json = Json::array();
-  for (const guest::Application& application : run.guest.applications()) {
+  for (std::size_t application = 0; application < run.reports.size(); ++application) {
     for (const auto& [condition, converted, mutex_dropped, reason] :
-         application.neoconditions.verdicts()) {
-      json.push_back({{"name", application.trace.objects[condition].name},
-                      {"application", application.number()},
+         run.reports[application].neoconditions) {
+      json.push_back({{"name", condition},
+                      {"application", application},
                       {"converted", converted},
                       {"mutex_dropped", mutex_dropped},
                       {"reason", reason}});
@@ -83,14 +82,14 @@ Json describe_neoconditions(const FinishedRun& run) {
 }
 
 Json describe_marks(const FinishedRun& run) {
-  const Clock clock = run.config.guest.clock;
+  const Clock clock = run.config.clock;
   Json json = Json::array();
-  for (const guest::Application& application : run.guest.applications()) {
-    for (const auto& [marks, stats] : application.intervals) {
+  for (std::size_t application = 0; application < run.reports.size(); ++application) {
+    for (const auto& [from, to, stats] : run.reports[application].intervals) {
       const auto count = static_cast<double>(stats.count);
-      json.push_back({{"application", application.number()},
-                      {"from", application.trace.objects[marks.first].name},
-                      {"to", application.trace.objects[marks.second].name},
+      json.push_back({{"application", application},
+                      {"from", from},
+                      {"to", to},
                       {"count", stats.count},
                       {"mean_ns", rounded(static_cast<double>(clock.to_ns(stats.total)) / count)},
                       {"min_ns", clock.to_ns(stats.shortest)},
@@ -104,13 +103,12 @@ Json describe_marks(const FinishedRun& run) {
 
 Json describe_undelegated(const FinishedRun& run) {
   Json json = Json::array();
-  for (const guest::Application& application : run.guest.applications()) {
-    for (traces::ObjectIndex object = 0; object < application.trace.objects.size(); ++object) {
-      const guest::SectionShape shape = application.pthreads.entry(object).undelegated;
-      if (shape == guest::SectionShape::Plain) continue;
-      json.push_back({{"name", application.trace.objects[object].name},
-                      {"application", application.number()},
-                      {"reason", explain(shape)}});
+  for (const guest::Process& process : run.guest.processes()) {
+    for (const guest::SyncObject& object : process.objects()) {
+      if (object.undelegated == guest::SectionShape::Plain) continue;
+      json.push_back({{"name", object.name},
+                      {"application", process.number()},
+                      {"reason", explain(object.undelegated)}});
     }
   }
   return json;
@@ -124,7 +122,7 @@ Json describe_servers(const FinishedRun& run) {
         {{"core", index(core)},
          {"clients", stats.clients},
          {"sections", stats.sections},
-         {"section_ns", run.config.guest.clock.to_ns(stats.section_cycles)},
+         {"section_ns", run.config.clock.to_ns(stats.section_cycles)},
          {"use_rate", share(stats.sections, chances)},
          {"false_serialization_rate", share(stats.locks_in_passes - stats.active_passes, chances)},
          {"shared_pass_share", share(stats.passes_with_several_locks, stats.active_passes)},

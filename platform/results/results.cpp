@@ -26,8 +26,15 @@ Json describe_latencies(const Histogram& cycles, Clock clock) {
           {"max_ns", clock.to_ns(cycles.max())}};
 }
 
+std::vector<guest::WorkloadReport> reports_of(const guest::Guest& guest) {
+  std::vector<guest::WorkloadReport> reports;
+  for (const guest::Process& process : guest.processes())
+    reports.push_back(process.workload().report());
+  return reports;
+}
+
 Json make_results(const FinishedRun& run, std::size_t max_objects) {
-  const Clock clock = run.config.guest.clock;
+  const Clock clock = run.config.clock;
   Json warnings = Json::array();
   warn_about_replay(run, warnings);
   Json results = Json::object();
@@ -38,7 +45,7 @@ Json make_results(const FinishedRun& run, std::size_t max_objects) {
   results["total_ns"] = clock.to_ns(run.end);
   results["applications"] = describe_applications(run);
   results["unfairness"] = unfairness_of(results["applications"]);
-  results["operations"] = describe_operations(run.guest.stats(), clock);
+  results["operations"] = describe_operations(run.guest.calls(), clock);
   results["objects"] = describe_objects(run, max_objects);
   results["marks"] = describe_marks(run);
   results["sync_units"] = describe_sync_units(run);
@@ -47,7 +54,7 @@ Json make_results(const FinishedRun& run, std::size_t max_objects) {
   results["noc"] = describe_noc(run.hardware.mesh, run.end, clock);
   if (const auto warning = saturation_warning(run)) warnings.push_back(*warning);
   results["caches"] = describe_caches(run.hardware, clock);
-  results["replay"] = describe_replay(run.guest.stats());
+  results["replay"] = describe_replay(run);
   results["scheduler"] = describe_scheduler(run);
   results["placement"] = describe_placement(run);
   results["neoconditions"] = describe_neoconditions(run);

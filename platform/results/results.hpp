@@ -7,6 +7,8 @@
 
 namespace subutai::platform {
 
+std::vector<guest::WorkloadReport> reports_of(const guest::Guest& guest);
+
 struct FinishedRun {
   const Config& config;
   const guest::Guest& guest;
@@ -14,6 +16,7 @@ struct FinishedRun {
   Cycles end = 0;
   std::uint64_t wheel_events = 0;
   std::vector<Cycles> alone{};  ///< Each application's run time by itself, if that was measured.
+  std::vector<guest::WorkloadReport> reports = reports_of(guest);  ///< By application.
 };
 
 /// The document of docs/results.md, with at most `max_objects` objects: those waited for longest.

@@ -13,9 +13,9 @@ double share(std::uint64_t part, std::uint64_t whole);
 Json describe_latencies(const Histogram& cycles, Clock clock);
 
 Json describe_applications(const FinishedRun& run);
-Json describe_operations(const guest::ReplayStats& stats, Clock clock);
+Json describe_operations(const guest::CallStats& stats, Clock clock);
 Json describe_objects(const FinishedRun& run, std::size_t max_objects);
-Json describe_replay(const guest::ReplayStats& stats);
+Json describe_replay(const FinishedRun& run);
 /// Adds what the traces warn of, and a line if the replay's own rules shaped the run.
 void warn_about_replay(const FinishedRun& run, Json& warnings);
 /// Adds a line to `warnings` for each cause that put a large share of the calls in software.

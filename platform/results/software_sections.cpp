@@ -3,8 +3,6 @@
 #include "platform/results/sections.hpp"
 #include "platform/results/summary.hpp"
 #include "sw_stack/driver/placement.hpp"
-#include "traces/idioms.hpp"
-#include "traces/summary.hpp"
 
 namespace subutai::platform {
 namespace {
@@ -20,7 +18,7 @@ constexpr double large_fallback_share = 0.05;
 /// The share of calls from which the replay's own doing shows in the figures.
 constexpr double large_added_share = 0.03;
 
-Json describe_thread(traces::ThreadNumber number, const guest::Thread& thread, Clock clock) {
+Json describe_thread(std::uint32_t number, const guest::Thread& thread, Clock clock) {
   const guest::ThreadStats& stats = thread.stats();
   Json json = {{"id", number},
                {"core", index(thread.core().tile())},
@@ -50,29 +48,32 @@ std::string application_name(std::filesystem::path path) {
 }
 
 struct ObjectRef {
-  const guest::Application* application;
-  traces::ObjectIndex object;
-
-  const guest::Pthreads::Entry& entry() const { return application->pthreads.entry(object); }
+  std::uint32_t application;
+  const guest::SyncObject* object;
 };
 
 std::vector<ObjectRef> all_objects(const guest::Guest& guest) {
   std::vector<ObjectRef> objects;
-  for (const guest::Application& application : guest.applications()) {
-    for (traces::ObjectIndex object = 0; object < application.trace.objects.size(); ++object) {
-      if (application.pthreads.entry(object).primitive) objects.push_back({&application, object});
-    }
+  for (const guest::Process& process : guest.processes()) {
+    for (const guest::SyncObject& object : process.objects())
+      objects.push_back({process.number(), &object});
   }
   return objects;
 }
 
+std::uint64_t sum_over_replays(const FinishedRun& run, std::uint64_t guest::ReplayStats::* count) {
+  std::uint64_t sum = 0;
+  for (const guest::WorkloadReport& report : run.reports) sum += report.replay.*count;
+  return sum;
+}
+
 Json describe_object(const ObjectRef& ref, Clock clock) {
-  const traces::Object& object = ref.application->trace.objects[ref.object];
-  const guest::ObjectStats& stats = ref.entry().stats;
-  const auto [backend, home_tile, fallback] = ref.entry().primitive->home();
+  const guest::SyncObject& object = *ref.object;
+  const guest::ObjectStats& stats = object.stats;
+  const auto [backend, home_tile, in_sync_unit, fallback] = object.primitive->home();
   Json json;
   json["name"] = object.name;
-  json["application"] = ref.application->number();
+  json["application"] = ref.application;
   json["kind"] = kind_name(object.kind);
   json["backend"] = backend;
   json["home_tile"] = home_tile ? Json(index(*home_tile)) : Json();
@@ -90,20 +91,20 @@ Json describe_object(const ObjectRef& ref, Clock clock) {
 }  // namespace
 
 Json describe_applications(const FinishedRun& run) {
-  const Clock clock = run.config.guest.clock;
+  const Clock clock = run.config.clock;
   Json applications = Json::array();
-  for (const guest::Application& application : run.guest.applications()) {
-    const traces::Trace& trace = application.trace;
+  for (const guest::Process& application : run.guest.processes()) {
     Json threads = Json::array();
     Cycles end = 0;
-    for (std::size_t position = 0; position < trace.threads.size(); ++position) {
-      const guest::Thread& thread = application.thread_at(position);
-      threads.push_back(describe_thread(trace.threads[position].number, thread, clock));
+    for (const guest::Process::Member& member : application.members()) {
+      const guest::Thread& thread = application.thread_of(member);
+      threads.push_back(describe_thread(member.number, thread, clock));
       end = std::max(end, thread.stats().end);
     }
-    applications.push_back({{"name", application_name(trace.source)},
-                            {"trace_hash", traces::content_hash(trace)},
-                            {"has_accesses", traces::summarize(trace).has_accesses},
+    const guest::WorkloadReport& report = run.reports[application.number()];
+    applications.push_back({{"name", application_name(application.workload().source())},
+                            {"trace_hash", report.content_hash},
+                            {"has_accesses", report.has_accesses},
                             {"total_ns", clock.to_ns(end)}});
     Json& json = applications.back();
     const Cycles alone = run.alone.empty() ? 0 : run.alone[application.number()];
@@ -117,7 +118,7 @@ Json describe_applications(const FinishedRun& run) {
   return applications;
 }
 
-Json describe_operations(const guest::ReplayStats& stats, Clock clock) {
+Json describe_operations(const guest::CallStats& stats, Clock clock) {
   Json operations;
   for (std::size_t op = 0; op < traces::op_count; ++op) {
     if (!is_executed(static_cast<traces::Op>(op))) continue;
@@ -133,50 +134,51 @@ Json describe_objects(const FinishedRun& run, std::size_t max_objects) {
   std::vector<ObjectRef> objects = all_objects(run.guest);
   if (objects.size() > max_objects) {
     std::ranges::stable_sort(objects, std::greater(),
-                             [](const ObjectRef& ref) { return ref.entry().stats.wait_cycles; });
+                             [](const ObjectRef& ref) { return ref.object->stats.wait_cycles; });
     objects.resize(max_objects);
   }
   Json json = Json::array();
-  for (const ObjectRef& object : objects)
-    json.push_back(describe_object(object, run.config.guest.clock));
+  for (const ObjectRef& object : objects) json.push_back(describe_object(object, run.config.clock));
   return json;
 }
 
-Json describe_replay(const guest::ReplayStats& stats) {
-  return {{"events", stats.events_done},
-          {"published_at_signal", stats.published_at_signal},
-          {"published_at_unlock", stats.published_at_unlock},
-          {"published_under_added_lock", stats.published_under_added_lock},
-          {"waits_skipped", stats.waits_skipped},
-          {"signals_passed_on", stats.signals_passed_on},
-          {"guard_stalls", stats.guard_stalls},
-          {"permit_stalls", stats.permit_stalls},
-          {"places_traded", stats.places_traded},
-          {"added_calls", stats.added_calls}};
+Json describe_replay(const FinishedRun& run) {
+  return {{"events", run.guest.calls().events_done},
+          {"published_at_signal", sum_over_replays(run, &guest::ReplayStats::published_at_signal)},
+          {"published_at_unlock", sum_over_replays(run, &guest::ReplayStats::published_at_unlock)},
+          {"published_under_added_lock",
+           sum_over_replays(run, &guest::ReplayStats::published_under_added_lock)},
+          {"waits_skipped", sum_over_replays(run, &guest::ReplayStats::waits_skipped)},
+          {"signals_passed_on", sum_over_replays(run, &guest::ReplayStats::signals_passed_on)},
+          {"guard_stalls", sum_over_replays(run, &guest::ReplayStats::guard_stalls)},
+          {"permit_stalls", sum_over_replays(run, &guest::ReplayStats::permit_stalls)},
+          {"places_traded", sum_over_replays(run, &guest::ReplayStats::places_traded)},
+          {"added_calls", sum_over_replays(run, &guest::ReplayStats::added_calls)}};
 }
 
 void warn_about_replay(const FinishedRun& run, Json& warnings) {
-  for (const guest::Application& application : run.guest.applications()) {
-    for (const std::string& warning : traces::warnings_about(application.trace))
+  for (const guest::Process& process : run.guest.processes()) {
+    for (const std::string& warning : run.reports[process.number()].warnings)
       warnings.push_back(
-          fmt::format("{}: {}", application_name(application.trace.source), warning));
+          fmt::format("{}: {}", application_name(process.workload().source()), warning));
   }
-  const guest::ReplayStats& stats = run.guest.stats();
+  const guest::CallStats& stats = run.guest.calls();
   std::uint64_t calls = 0;
   for (std::size_t op = 0; op < traces::op_count; ++op) {
     if (is_call(keyword(static_cast<traces::Op>(op)))) calls += stats.operations[op].count();
   }
-  if (share(stats.added_calls, calls) >= large_added_share) {
+  if (share(sum_over_replays(run, &guest::ReplayStats::added_calls), calls) >= large_added_share) {
     warnings.push_back(fmt::format(
         "the replay added {:.1f}% to the program's calls to keep the recorded order, so the time "
         "of synchronization comes out too long",
-        100 * share(stats.added_calls, calls)));
+        100 * share(sum_over_replays(run, &guest::ReplayStats::added_calls), calls)));
   }
-  if (share(stats.permit_stalls, calls) >= large_added_share) {
+  if (share(sum_over_replays(run, &guest::ReplayStats::permit_stalls), calls) >=
+      large_added_share) {
     warnings.push_back(fmt::format(
         "{:.1f}% of the calls were held back to keep the recorded order of a semaphore's permits, "
         "where the program might have taken them in another",
-        100 * share(stats.permit_stalls, calls)));
+        100 * share(sum_over_replays(run, &guest::ReplayStats::permit_stalls), calls)));
   }
 }
 
@@ -187,14 +189,14 @@ Json describe_fallbacks(const FinishedRun& run, Json& warnings) {
   Tally wanted, fallen;
   std::array<Tally, fallback_keys.size()> by_cause{};
   for (const ObjectRef& object : all_objects(run.guest)) {
-    const guest::ObjectHome residence = object.entry().primitive->home();
+    const guest::ObjectHome home = object.object->primitive->home();
     const auto count = [&](Tally& tally) {
       ++tally.objects;
-      tally.calls += object.entry().stats.uses;
+      tally.calls += object.object->stats.uses;
     };
-    if (residence.fallback != Fallback::None) count(fallen);
-    if (residence.fallback != Fallback::None || residence.backend == "subutai") count(wanted);
-    count(by_cause[index(residence.fallback)]);
+    if (home.fallback != Fallback::None) count(fallen);
+    if (home.fallback != Fallback::None || home.in_sync_unit) count(wanted);
+    count(by_cause[index(home.fallback)]);
   }
 
   Json json = {{"objects", fallen.objects},

@@ -24,8 +24,7 @@ void warn_of_refusals(const FinishedRun& run, Json& warnings) {
   warnings.push_back(fmt::format(
       "the sync units refused {} lock(s) and wait(s), {:.1f}% of all requests, and those threads "
       "waited in software: raise sync_unit.queue_entries, which is {} where up to {} were wanted",
-      refusals, 100 * share(refusals, requests), run.config.guest.unit.queue_entries,
-      entries_wanted));
+      refusals, 100 * share(refusals, requests), run.config.unit.queue_entries, entries_wanted));
 }
 
 void warn_of_skipped_passes(const FinishedRun& run, Json& warnings) {

@@ -11,24 +11,27 @@ std::string microseconds(std::uint64_t ns) { return fmt::format("{}.{:03}", ns /
 
 }  // namespace
 
-Timeline::Timeline(const std::filesystem::path& path, std::span<const traces::Trace> traces,
+Timeline::Timeline(const std::filesystem::path& path, std::span<const std::string> applications,
                    std::uint32_t core_count, Clock clock, Window window)
-    : file_(path), clock_(clock), window_(window) {
+    : file_(path), clock_(clock), window_(window), several_applications_(applications.size() > 1) {
   file_.stream() << R"({"displayTimeUnit":"ns","traceEvents":[)";
   // Viewers take process and thread 0 for the idle task, so both count from 1.
-  for (std::size_t application = 0; application < traces.size(); ++application) {
-    name_process(application + 1, std::filesystem::path(traces[application].source).filename());
-    const std::string prefix = traces.size() == 1 ? "" : fmt::format("{}:", application);
-    for (const traces::Thread& thread : traces[application].threads) {
-      threads_.push_back(add_track(application + 1, threads_.size() + 1,
-                                   fmt::format("thread {}{}", prefix, thread.number)));
-    }
-  }
-  name_process(traces.size() + 1, "cores");
+  for (std::size_t application = 0; application < applications.size(); ++application)
+    name_process(application + 1, std::filesystem::path(applications[application]).filename());
+  name_process(applications.size() + 1, "cores");
+  // No two tracks may share a number, and it is not known ahead how many threads there will be.
+  constexpr std::size_t above_all_threads = 10'000'000;
   for (std::uint32_t core = 0; core < core_count; ++core) {
     cores_.push_back(
-        add_track(traces.size() + 1, threads_.size() + core + 1, fmt::format("core {}", core)));
+        add_track(applications.size() + 1, above_all_threads + core, fmt::format("core {}", core)));
   }
+}
+
+void Timeline::thread_added(ThreadId thread, std::uint32_t application, std::uint32_t number) {
+  const std::string prefix = several_applications_ ? fmt::format("{}:", application) : "";
+  threads_.resize(std::max(threads_.size(), index(thread) + 1));
+  threads_[index(thread)] =
+      add_track(application + 1, index(thread) + 1, fmt::format("thread {}{}", prefix, number));
 }
 
 void Timeline::commit() {
@@ -45,9 +48,9 @@ void Timeline::event_ran(ThreadId thread, std::string_view keyword, std::string_
 
 void Timeline::core_ran(TileId core, ThreadId thread, Cycles begin, Cycles end) {
   if (!window_.overlaps(begin, end)) return;
-  slice(cores_[index(core)],
-        index(thread) < threads_.size() ? threads_[index(thread)].name : "rcl server", "core",
-        begin, end);
+  const bool has_name = index(thread) < threads_.size() && !threads_[index(thread)].name.empty();
+  slice(cores_[index(core)], has_name ? threads_[index(thread)].name : "rcl server", "core", begin,
+        end);
 }
 
 // Perfetto binds each end of an arrow to the slice that began last on its track, and points the

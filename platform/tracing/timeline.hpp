@@ -6,8 +6,7 @@
 #include "platform/tracing/window.hpp"
 #include "sim/clock.hpp"
 #include "sim/output_file.hpp"
-#include "sw_stack/observer.hpp"
-#include "traces/trace.hpp"
+#include "sw_stack/kernel/observer.hpp"
 
 namespace subutai::platform {
 
@@ -15,11 +14,12 @@ namespace subutai::platform {
 /// from each waker to the thread that it woke.
 class Timeline final : public guest::Observer {
  public:
-  Timeline(const std::filesystem::path& path, std::span<const traces::Trace> traces,
+  Timeline(const std::filesystem::path& path, std::span<const std::string> applications,
            std::uint32_t core_count, Clock clock, Window window);
 
   void commit();
 
+  void thread_added(ThreadId thread, std::uint32_t application, std::uint32_t number) override;
   void event_ran(ThreadId thread, std::string_view keyword, std::string_view object, Cycles begin,
                  Cycles end) override;
   void core_ran(TileId core, ThreadId thread, Cycles begin, Cycles end) override;
@@ -41,7 +41,9 @@ class Timeline final : public guest::Observer {
   OutputFile file_;
   Clock clock_;
   Window window_;
-  std::vector<Track> threads_, cores_;
+  bool several_applications_;
+  std::vector<Track> threads_;  // By identity. A daemon has no name.
+  std::vector<Track> cores_;
   std::uint64_t arrows_ = 0;
   bool first_event_ = true;
 };

@@ -30,11 +30,12 @@ class AdaptiveMutex final : public Mutex {
   }
 
   void destroy(Thread& self) override {
-    if (home_.in_hardware()) library_.placement.release(self, home_);
+    if (allocation_.in_hardware()) library_.placement.release(self, allocation_);
   }
 
   ObjectHome home() const override {
-    return home_.in_hardware() ? ObjectHome{"subutai", home_.tile} : ObjectHome{"futex"};
+    return allocation_.in_hardware() ? ObjectHome{library_.name, allocation_.tile, true}
+                                     : ObjectHome{"futex"};
   }
 
  private:
@@ -64,7 +65,7 @@ class AdaptiveMutex final : public Mutex {
     if (hint == this) hint = nullptr;
     owned_in_hardware_ = false;
     // The unit took the entry, and the thread that found out put the word back.
-    if (home_.in_hardware()) library_.placement.forget(std::exchange(home_, {}));
+    if (allocation_.in_hardware()) library_.placement.forget(std::exchange(allocation_, {}));
     weigh(waited);
   }
 
@@ -96,27 +97,27 @@ class AdaptiveMutex final : public Mutex {
   }
 
   void unlock_in_hardware(Thread& self) {
-    const Allocation home = home_;
-    if (urge_to_move_ < patience_) return library_.unlock(self, home.id);
+    const Allocation allocation = allocation_;
+    if (urge_to_move_ < patience_) return library_.unlock(self, allocation.id);
     ++library_.stats.moves_to_software;
-    home_ = {};
+    allocation_ = {};
     grow_patient();
     self.store(word_, unlocked);
-    library_.placement.release(self, home);
-    library_.unlock(self, home.id);
+    library_.placement.release(self, allocation);
+    library_.unlock(self, allocation.id);
   }
 
   bool move_to_hardware(Thread& self) {
-    const Allocation home = library_.placement.try_to_allocate(
+    const Allocation allocation = library_.placement.try_to_allocate(
         self, name_, {.type = sync_unit::MessageType::AllocateReclaimableMutex});
-    if (!home.in_hardware()) {
+    if (!allocation.in_hardware()) {
       grow_patient();
       return false;
     }
     ++library_.stats.moves_to_hardware;
-    home_ = home;
+    allocation_ = allocation;
     urge_to_move_ = 0;
-    self.store(word_, index(home.id));
+    self.store(word_, index(allocation.id));
     // Always: a sleeper may be counting on a woken thread that will now go to the unit instead.
     library_.futex.wake(self, word_, Futex::everyone);
     return true;
@@ -142,7 +143,7 @@ class AdaptiveMutex final : public Mutex {
   Address word_;
 
   // Only the owner touches these, so they stand for further words of the mutex's line.
-  Allocation home_;
+  Allocation allocation_;
   bool owned_in_hardware_ = false;
   std::uint64_t urge_to_move_ = 0;
   std::uint64_t patience_;

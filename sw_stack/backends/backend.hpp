@@ -7,9 +7,19 @@
 #include <memory>
 #include <string>
 
+#include "sw_stack/backends/object_spec.hpp"
+#include "sw_stack/driver/stats.hpp"
 #include "sw_stack/kernel/thread.hpp"
 
 namespace subutai::guest {
+
+/// Where an object ended up.
+struct ObjectHome {
+  std::string_view backend;
+  std::optional<TileId> tile{};  ///< Of its sync unit or its server.
+  bool in_sync_unit = false;     ///< Also while it is unused, and so has no tile yet.
+  Fallback fallback = Fallback::None;
+};
 
 class Primitive {
  public:
@@ -92,23 +102,10 @@ class Location : public Primitive {
   virtual void release(Thread& self) = 0;
 };
 
-/// What is known of an object before the program runs.
-struct ObjectSpec {
-  const std::string& name;       ///< Outlives the object.
-  std::uint32_t count = 0;       ///< A barrier's threads, or a semaphore's first permits.
-  bool several_mutexes = false;  ///< A condition that is waited on with more than one.
-  bool crowded = false;          ///< A barrier that more threads use than it holds.
-  SectionShape sections = SectionShape::Plain;
-  const Rotation* rotation = nullptr;  ///< Of a location.
-};
-
-/// Makes objects before the simulation starts, which takes no simulated time.
+/// Makes objects, before the run or during it, in no simulated time.
 class Backend {
  public:
   virtual ~Backend() = default;
-
-  /// Whether its mutexes are meant to be of the delegating kind.
-  virtual bool delegates() const { return false; }
 
   virtual std::unique_ptr<Mutex> make_mutex(const ObjectSpec& spec) = 0;
   virtual std::unique_ptr<Barrier> make_barrier(const ObjectSpec& spec) = 0;

@@ -18,7 +18,7 @@ class OnFutex : public Kind {
   explicit OnFutex(const FutexLibrary& library, std::uint32_t count = 0)
       : library_(library), line_(library.spinning.new_line()), count_(count) {}
 
-  ObjectHome home() const override { return {"futex"}; }
+  ObjectHome home() const override { return {library_.spinning.name}; }
 
  protected:
   void enter(Thread& self) const { library_.spinning.enter(self); }
@@ -223,8 +223,8 @@ class FutexSemaphore final : public OnFutex<Semaphore> {
 
 class FutexBackend final : public Backend {
  public:
-  explicit FutexBackend(Backends& backends)
-      : backends_(backends), library_{backends.futex(), {backends, "futex"}} {}
+  FutexBackend(Backends& backends, std::string_view name)
+      : backends_(backends), library_{backends.futex(), {backends, name}} {}
 
   std::unique_ptr<Mutex> make_mutex(const ObjectSpec& /*spec*/) override {
     return std::make_unique<FutexMutex>(library_);
@@ -257,8 +257,8 @@ class FutexBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_futex_backend(Backends& backends) {
-  return std::make_unique<FutexBackend>(backends);
+std::unique_ptr<Backend> make_futex_backend(Backends& backends, std::string_view name) {
+  return std::make_unique<FutexBackend>(backends, name);
 }
 
 }  // namespace subutai::guest

@@ -190,7 +190,7 @@ class IdealBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_ideal_backend(Backends& /*backends*/) {
+std::unique_ptr<Backend> make_ideal_backend(Backends& /*backends*/, std::string_view /*name*/) {
   return std::make_unique<IdealBackend>();
 }
 

@@ -26,8 +26,8 @@ class InSyncUnit : public Kind {
   }
 
   ObjectHome home() const override {
-    if (allocation_.fallback == Fallback::None) return {"subutai", allocation_.tile};
-    return {fallback_->home().backend, std::nullopt, allocation_.fallback};
+    if (allocation_.fallback == Fallback::None) return {library_.name, allocation_.tile, true};
+    return {fallback_->home().backend, std::nullopt, false, allocation_.fallback};
   }
 
  protected:

@@ -48,7 +48,7 @@ class OverflowWaiters {
  public:
   /// Sets `has_overflowed` in the word at `address`, which was read as `word`.
   void announce(Thread& self, Backend& futex, const std::string& name, Address address, Word word) {
-    if (!sleepers_) sleepers_ = futex.make_neocondition({name});
+    if (!sleepers_) sleepers_ = futex.make_neocondition({name, ObjectKind::Condition});
     if ((word & has_overflowed) == 0) self.store(address, word | has_overflowed);
   }
 

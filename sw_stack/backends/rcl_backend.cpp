@@ -38,15 +38,13 @@ class RemoteLock final : public SpinningObject<DelegatingMutex> {
 
 class RclBackend final : public PartialBackend {
  public:
-  explicit RclBackend(Backends& backends)
-      : PartialBackend(backends.named("futex")),
-        library_(backends, "rcl"),
+  RclBackend(Backends& backends, std::string_view name)
+      : PartialBackend(backends.software()),
+        library_(backends, name),
         stats_(backends.server_stats()) {}
 
-  bool delegates() const override { return true; }
-
   std::unique_ptr<Mutex> make_mutex(const ObjectSpec& spec) override {
-    if (spec.sections >= SectionShape::Migrates) return PartialBackend::make_mutex(spec);
+    if (spec.hints.sections >= SectionShape::Migrates) return PartialBackend::make_mutex(spec);
     const TileId core = server_core_for(spec.name);
     return std::make_unique<RemoteLock>(
         library_, servers_.try_emplace(core, library_, core, stats_[core]).first->second);
@@ -68,8 +66,8 @@ class RclBackend final : public PartialBackend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_rcl_backend(Backends& backends) {
-  return std::make_unique<RclBackend>(backends);
+std::unique_ptr<Backend> make_rcl_backend(Backends& backends, std::string_view name) {
+  return std::make_unique<RclBackend>(backends, name);
 }
 
 }  // namespace subutai::guest

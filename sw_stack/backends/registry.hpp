@@ -1,6 +1,9 @@
 #pragma once
 
 #include "sw_stack/backends/backend.hpp"
+#include "sw_stack/backends/params.hpp"
+#include "sw_stack/backends/stats.hpp"
+#include "sw_stack/backends/table.hpp"
 #include "sw_stack/kernel/futex.hpp"
 
 namespace subutai::guest {
@@ -8,45 +11,42 @@ namespace subutai::guest {
 /// The back ends of one run, each made when it is first asked for, and what they build on.
 class Backends {
  public:
-  /// All threads must have been added to `os`.
-  Backends(Kernel& kernel, const GuestParams& params);
+  Backends(Kernel& kernel, const LibraryParams& params);
 
-  Backend& named(std::string_view name);
   /// By `sync.overrides`; or else `orwl.implementation`, for a location; or else `sync.backend`.
-  std::string_view name_for(const traces::Object& object) const;
+  const BackendRow& row_for(const std::string& object, ObjectKind kind) const;
+  Backend& of(const BackendRow& row);
+  /// The futex back end, from which the others take whatever they lack, and its costs.
+  Backend& software() { return of(software_row()); }
+  Costs software_costs() const { return params_.costs_of(software_row().name); }
 
   Kernel& kernel() { return kernel_; }
   Futex& futex() { return futex_; }
-  const GuestParams& params() const { return params_; }
+  const LibraryParams& params() const { return params_; }
   PlacementStats& placement_stats() { return placement_stats_; }
   const PlacementStats& placement_stats() const { return placement_stats_; }
   std::map<TileId, ServerStats>& server_stats() { return server_stats_; }
   const std::map<TileId, ServerStats>& server_stats() const { return server_stats_; }
 
  private:
+  static const BackendRow& software_row() { return backend_named("futex"); }
+
   Kernel& kernel_;
-  const GuestParams& params_;
+  const LibraryParams& params_;
+  const BackendRow& chosen_;
   Futex futex_;
   PlacementStats placement_stats_;
   std::map<TileId, ServerStats> server_stats_;
-  std::map<std::string_view, std::unique_ptr<Backend>> made_;
+  std::vector<std::unique_ptr<Backend>> made_;  // By row.
 };
 
 /// The queue or the ring, as `orwl.implementation` says.
 std::unique_ptr<Location> make_software_location(Backends& backends, const ObjectSpec& spec);
 
-std::unique_ptr<Backend> make_ideal_backend(Backends& backends);
-std::unique_ptr<Backend> make_subutai_backend(Backends& backends);
-std::unique_ptr<Backend> make_futex_backend(Backends& backends);
-std::unique_ptr<Backend> make_spin_backend(Backends& backends);
-std::unique_ptr<Backend> make_ticket_backend(Backends& backends);
-std::unique_ptr<Backend> make_clh_backend(Backends& backends);
-std::unique_ptr<Backend> make_mcs_backend(Backends& backends);
-std::unique_ptr<Backend> make_mcs_tp_backend(Backends& backends);
-std::unique_ptr<Backend> make_flat_combining_backend(Backends& backends);
-std::unique_ptr<Backend> make_cc_synch_backend(Backends& backends);
-std::unique_ptr<Backend> make_dsm_synch_backend(Backends& backends);
-std::unique_ptr<Backend> make_rcl_backend(Backends& backends);
-std::unique_ptr<Backend> make_backoff_backend(Backends& backends);
+// The back ends that are more than a lock. A lock needs no function of its own: see spinning.hpp.
+std::unique_ptr<Backend> make_ideal_backend(Backends& backends, std::string_view name);
+std::unique_ptr<Backend> make_subutai_backend(Backends& backends, std::string_view name);
+std::unique_ptr<Backend> make_futex_backend(Backends& backends, std::string_view name);
+std::unique_ptr<Backend> make_rcl_backend(Backends& backends, std::string_view name);
 
 }  // namespace subutai::guest

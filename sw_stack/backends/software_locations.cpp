@@ -11,8 +11,8 @@ class SoftwareLocation : public Location {
   SoftwareLocation(Backend& futex, Heap& heap, const ObjectSpec& spec)
       : rotation_(*spec.rotation), line_(heap.allocate_lines()) {
     for (Seat seat = 0; seat < rotation_.handles.size(); ++seat) {
-      permits_.push_back(
-          futex.make_semaphore({spec.name, seat < rotation_.slots.front().size ? 1U : 0U}));
+      permits_.push_back(futex.make_semaphore(
+          {spec.name, ObjectKind::Semaphore, seat < rotation_.slots.front().size ? 1U : 0U}));
     }
   }
 
@@ -120,12 +120,12 @@ class QueueLocation final : public SoftwareLocation {
 }  // namespace
 
 std::unique_ptr<Location> make_software_location(Backends& backends, const ObjectSpec& spec) {
-  Backend& futex = backends.named("futex");
+  Backend& futex = backends.software();
   Heap& heap = backends.kernel().heap();
   if (backends.params().orwl != OrwlKind::Queue)
     return std::make_unique<RingLocation>(futex, heap, spec);
   return std::make_unique<QueueLocation>(futex, heap, spec,
-                                         backends.params().costs_of("futex").library_call_cycles);
+                                         backends.software_costs().library_call_cycles);
 }
 
 }  // namespace subutai::guest

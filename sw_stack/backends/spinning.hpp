@@ -13,7 +13,7 @@ class Spinning {
   Spinning(Backends& backends, std::string_view backend)
       : name(backend),
         params(backends.params().locks),
-        clock(backends.params().clock),
+        clock(backends.kernel().machine().clock),
         kernel(backends.kernel()),
         call_cycles_(backends.params().costs_of(backend).library_call_cycles),
         spare_nodes_(kernel.thread_count()) {}
@@ -71,12 +71,10 @@ template <class Lock>
 class SpinningBackend final : public PartialBackend {
  public:
   SpinningBackend(Backends& backends, std::string_view name)
-      : PartialBackend(backends.named("futex")), library_(backends, name) {}
-
-  bool delegates() const override { return std::is_base_of_v<DelegatingMutex, Lock>; }
+      : PartialBackend(backends.software()), library_(backends, name) {}
 
   std::unique_ptr<Mutex> make_mutex(const ObjectSpec& spec) override {
-    if (delegates() && spec.sections != SectionShape::Plain)
+    if (std::is_base_of_v<DelegatingMutex, Lock> && spec.hints.sections != SectionShape::Plain)
       return PartialBackend::make_mutex(spec);
     return std::make_unique<Lock>(library_);
   }
@@ -84,6 +82,12 @@ class SpinningBackend final : public PartialBackend {
  private:
   Spinning library_;
 };
+
+/// For a row of the table of back ends.
+template <class Lock>
+std::unique_ptr<Backend> make_lock_backend(Backends& backends, std::string_view name) {
+  return std::make_unique<SpinningBackend<Lock>>(backends, name);
+}
 
 /// The barrier that `locks.barrier` names, other than the futex's own.
 std::unique_ptr<Barrier> make_spinning_barrier(Spinning& library, const ObjectSpec& spec);

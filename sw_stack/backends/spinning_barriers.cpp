@@ -75,7 +75,7 @@ class DisseminationBarrier final : public SpinningObject<Barrier> {
 
 std::unique_ptr<Barrier> make_spinning_barrier(Spinning& library, const ObjectSpec& spec) {
   // Dissemination needs the same threads in every round.
-  if (library.params.barrier == BarrierKind::Dissemination && !spec.crowded) {
+  if (library.params.barrier == BarrierKind::Dissemination && !spec.hints.crowded) {
     return std::make_unique<DisseminationBarrier>(library, spec.count);
   }
   return std::make_unique<CentralBarrier>(library, spec.count);

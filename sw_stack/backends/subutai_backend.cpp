@@ -32,6 +32,7 @@ class SubutaiMutex final : public InSyncUnit<Mutex> {
     allocate.value = library_.driver.layout().address_of(allocate.id);
     return allocate;
   }
+  void disown(Condition& condition) { std::erase(conditions_, &condition); }
 
  private:
   void take(Thread& self, void (Mutex::*in_fallback)(Thread&)) {
@@ -49,7 +50,7 @@ class SubutaiBarrier final : public InSyncUnit<Barrier> {
   SubutaiBarrier(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Barrier> fallback)
       : InSyncUnit(library, spec, std::move(fallback)),
         count_(spec.count),
-        multicast_(library.params.unit.multicast && !spec.crowded &&
+        multicast_(library.unit.multicast && !spec.hints.crowded &&
                    library.driver.layout().low_half(spec.count) == spec.count) {}
 
   void init(Thread& self) override { word_of(self); }
@@ -76,12 +77,15 @@ class SubutaiBarrier final : public InSyncUnit<Barrier> {
 
 class SubutaiCondition final : public InSyncUnit<Condition> {
  public:
-  SubutaiCondition(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Condition> fallback)
-      : InSyncUnit(library, spec, std::move(fallback)), several_mutexes_(spec.several_mutexes) {}
+  SubutaiCondition(SubutaiLibrary& library, const ObjectSpec& spec,
+                   std::unique_ptr<Condition> fallback)
+      : InSyncUnit(library, spec, std::move(fallback)),
+        several_mutexes_(spec.hints.several_mutexes) {}
 
   void wait(Thread& self, Mutex& mutex) override {
     Word word = self.load(word_);
     if (word == unbound) word = bind_beside(self, mutex);
+    if (word != in_software && &mutex != host_) word = leave_unit(self);
     if (word == in_software) return fallback_->wait(self, mutex);
     const UnitRequest wait = request(MessageType::ConditionWait, word);
     Gauge& demand = library_.placement.queue_demand(wait.tile);
@@ -107,11 +111,11 @@ class SubutaiCondition final : public InSyncUnit<Condition> {
   // The caller holds the mutex, so nobody else is binding.
   Word bind_beside(Thread& self, Mutex& mutex) {
     Placement& placement = library_.placement;
-    auto* const host = dynamic_cast<SubutaiMutex*>(&mutex);
+    host_ = dynamic_cast<SubutaiMutex*>(&mutex);
     Word word = in_software;
     if (several_mutexes_) {
       allocation_ = placement.fall_back(name_, Fallback::SeveralMutexes);
-    } else if (const auto allocate = host != nullptr ? host->adopt(self, *this) : std::nullopt) {
+    } else if (const auto allocate = host_ != nullptr ? host_->adopt(self, *this) : std::nullopt) {
       allocation_ = placement.allocate_exactly(self, name_, *allocate);
       if (allocation_.in_hardware()) {
         word = index(allocation_.id) | Word{allocate->value} << mutex_address_shift;
@@ -123,6 +127,15 @@ class SubutaiCondition final : public InSyncUnit<Condition> {
     return word;
   }
 
+  // POSIX lets a condition change its mutex only while nobody waits, so no waiter is left behind.
+  Word leave_unit(Thread& self) {
+    host_->disown(*this);
+    library_.placement.release(self, allocation_);
+    allocation_ = library_.placement.fall_back(name_, Fallback::SeveralMutexes);
+    self.store(word_, in_software);
+    return in_software;
+  }
+
   void notify(Thread& self, MessageType type, void (Condition::*in_fallback)(Thread&)) {
     const Word word = self.load(word_);
     if (word == unbound) return self.execute(library_.costs.library_call_cycles);
@@ -132,6 +145,7 @@ class SubutaiCondition final : public InSyncUnit<Condition> {
   }
 
   bool several_mutexes_;
+  SubutaiMutex* host_ = nullptr;  // Stands for the mutex's address in the word.
   OverflowWaiters overflow_;
 };
 
@@ -189,7 +203,8 @@ class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
 
 class SubutaiLocation final : public InSyncUnit<Location> {
  public:
-  SubutaiLocation(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Location> fallback)
+  SubutaiLocation(SubutaiLibrary& library, const ObjectSpec& spec,
+                  std::unique_ptr<Location> fallback)
       : InSyncUnit(library, spec, std::move(fallback)),
         rotation_(*spec.rotation),
         entries_(library.heap.allocate_lines(rotation_.handles.size() / 8 + 1)) {}
@@ -232,8 +247,8 @@ class SubutaiLocation final : public InSyncUnit<Location> {
 /// The unit has no reader-writer lock and no semaphore, so those stay on the futex.
 class SubutaiBackend final : public PartialBackend {
  public:
-  explicit SubutaiBackend(Backends& backends)
-      : PartialBackend(backends.named("futex")), library_(backends) {}
+  SubutaiBackend(Backends& backends, std::string_view name)
+      : PartialBackend(backends.software()), library_(backends, name) {}
 
   std::unique_ptr<Mutex> make_mutex(const ObjectSpec& spec) override {
     if (mutexes_adapt()) return make_adaptive_mutex(library_, spec);
@@ -267,8 +282,8 @@ class SubutaiBackend final : public PartialBackend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_subutai_backend(Backends& backends) {
-  return std::make_unique<SubutaiBackend>(backends);
+std::unique_ptr<Backend> make_subutai_backend(Backends& backends, std::string_view name) {
+  return std::make_unique<SubutaiBackend>(backends, name);
 }
 
 }  // namespace subutai::guest

@@ -8,20 +8,24 @@ namespace subutai::guest {
 
 /// What all objects of the `subutai` back end share.
 struct SubutaiLibrary {
-  explicit SubutaiLibrary(Backends& backends)
-      : params(backends.params()),
-        costs(params.costs_of("subutai")),
-        futex_costs(params.costs_of("futex")),
+  SubutaiLibrary(Backends& backends, std::string_view backend)
+      : name(backend),
+        params(backends.params()),
+        unit(backends.kernel().machine().unit),
+        costs(params.costs_of(backend)),
+        futex_costs(backends.software_costs()),
         futex(backends.futex()),
-        futex_backend(backends.named("futex")),
+        futex_backend(backends.software()),
         heap(backends.kernel().heap()),
         stats(backends.placement_stats()),
-        driver(backends.kernel(), params, costs),
-        placement(backends.kernel(), driver, params, stats.demand),
+        driver(backends.kernel(), params.driver, costs),
+        placement(backends.kernel(), driver, params.placement, stats.demand),
         standby_turns(backends),
         last_found_in_hardware(backends.kernel().thread_count()) {}
 
-  const GuestParams& params;
+  std::string_view name;
+  const LibraryParams& params;
+  const sync_unit::UnitParams& unit;
   Costs costs;
   Costs futex_costs;
   Futex& futex;

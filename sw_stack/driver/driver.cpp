@@ -13,17 +13,17 @@ bool waits_for_mutex(const UnitRequest& request) {
 
 }  // namespace
 
-Driver::Driver(Kernel& kernel, const GuestParams& params, const Costs& costs)
+Driver::Driver(Kernel& kernel, const DriverParams& params, const Costs& costs)
     : kernel_(kernel),
-      params_(params.driver),
-      unit_(params.unit),
+      params_(params),
+      unit_(kernel.machine().unit),
       costs_(costs),
-      layout_(params.unit, static_cast<std::uint32_t>(kernel.core_count())),
+      layout_(kernel.machine().unit, static_cast<std::uint32_t>(kernel.core_count())),
       reports_(kernel.core_count(), layout_.message_bits(),
                noc::ShortMessage::word_count * params_.register_cycles),
       callers_(kernel.thread_count()),
       awaiting_release_(kernel.core_count()) {
-  kernel.attach(*this, /*watches_cores=*/unit_.queue_optimizer);
+  kernel.drivers().attach(*this, {noc::Endpoint::SyncUnit, noc::Endpoint::Multicast});
 }
 
 void Driver::post(Thread& self, const UnitRequest& request) {
@@ -112,7 +112,8 @@ bool Driver::poll_for_reply(Thread& self, Cycles deadline) {
 }
 
 bool Driver::is_reply_for(const Thread& self, const models::ReceivedMessage& received) {
-  if (received.sender == noc::Endpoint::Core) return false;
+  if (received.sender != noc::Endpoint::SyncUnit && received.sender != noc::Endpoint::Multicast)
+    return false;
   const Message message = Message::decode(received.message);
   if (message.type == MessageType::Released) return message.id == caller(self).request.id;
   return message.type != MessageType::StragglerHint && thread_of(message.requester) == self.id();
@@ -122,7 +123,8 @@ void Driver::handle_message(Scheduler& scheduler, const models::ReceivedMessage&
   deliver(scheduler, received, nullptr);
 }
 
-void Driver::deliver(Scheduler& scheduler, const models::ReceivedMessage& received, const Thread* polling) {
+void Driver::deliver(Scheduler& scheduler, const models::ReceivedMessage& received,
+                     const Thread* polling) {
   const Message message = Message::decode(received.message);
   const auto hand_to = [&](Thread& thread) {
     if (&thread != polling) scheduler.core().execute(kernel_.costs().wakeup_cycles);

@@ -4,6 +4,7 @@
 #include <bitset>
 
 #include "sw_stack/driver/core_reports.hpp"
+#include "sw_stack/driver/params.hpp"
 #include "sw_stack/kernel/kernel.hpp"
 #include "sw_stack/kernel/per_thread.hpp"
 
@@ -22,9 +23,9 @@ inline constexpr std::uint32_t awaits_multicast = 1;
 
 /// The kernel's driver for the sync units: a system call that writes the network interface's
 /// registers and, if a reply is due, spins or sleeps until it comes.
-class Driver final : public Device {
+class Driver final : public DeviceDriver {
  public:
-  Driver(Kernel& kernel, const GuestParams& params, const Costs& costs);
+  Driver(Kernel& kernel, const DriverParams& params, const Costs& costs);
 
   const sync_unit::Layout& layout() const { return layout_; }
 
@@ -35,6 +36,7 @@ class Driver final : public Device {
   Cycles reply_arrival(const Thread& self) { return callers_[self].reply.arrived; }
 
   void handle_message(Scheduler& scheduler, const models::ReceivedMessage& received) override;
+  bool watches_cores() const override { return unit_.queue_optimizer; }
   bool core_changed(Scheduler& scheduler, bool busy) override {
     return reports_.update(scheduler.core(), busy);
   }
@@ -59,7 +61,8 @@ class Driver final : public Device {
   void before_waiting(Thread& self);
   bool poll_for_reply(Thread& self, Cycles deadline);
   bool is_reply_for(const Thread& self, const models::ReceivedMessage& received);
-  void deliver(Scheduler& scheduler, const models::ReceivedMessage& received, const Thread* polling);
+  void deliver(Scheduler& scheduler, const models::ReceivedMessage& received,
+               const Thread* polling);
   void favour_stragglers(Scheduler& scheduler, sync_unit::ObjectId barrier);
 
   Kernel& kernel_;

@@ -6,11 +6,11 @@ namespace subutai::guest {
 
 using sync_unit::MessageType;
 
-Placement::Placement(Kernel& kernel, Driver& driver, const GuestParams& params,
+Placement::Placement(Kernel& kernel, Driver& driver, const PlacementParams& params,
                      std::span<TileDemand> demand)
     : driver_(driver),
-      params_(params.placement),
-      tiles_(params.unit_tiles),
+      params_(params),
+      tiles_(kernel.machine().unit_tiles),
       demand_(demand),
       objects_placed_(kernel.heap().allocate_lines()) {}
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sw_stack/driver/driver.hpp"
+#include "sw_stack/driver/stats.hpp"
 
 namespace subutai::guest {
 
@@ -18,7 +19,8 @@ struct Allocation {
 /// Chooses a sync unit for each object, and keeps count of what each unit was asked for.
 class Placement {
  public:
-  Placement(Kernel& kernel, Driver& driver, const GuestParams& params, std::span<TileDemand> demand);
+  Placement(Kernel& kernel, Driver& driver, const PlacementParams& params,
+            std::span<TileDemand> demand);
 
   /// For a mutex or a barrier: tries the policy's tile, then the next few.
   Allocation allocate(Thread& self, const std::string& name, const UnitRequest& request);

@@ -10,23 +10,24 @@ constexpr std::uint32_t register_bits = 32 * 64;
 
 }  // namespace
 
-Kernel::Kernel(const GuestParams& params, std::span<models::Core* const> cores, Observer* observer,
-       std::function<void(std::uint32_t)> when_application_ends)
-    : free_(params.backend == "ideal"),
-      costs_(free_ ? Costs{0, 0, 0, 0, 0, 0, 0} : params.costs_of(params.backend)),
-      timeslot_cycles_(params.clock.from_ns(params.timeslot_us * 1000)),
+Kernel::Kernel(const Machine& machine, const KernelParams& params, std::optional<Costs> costs,
+               Observer* observer, std::function<void(std::uint32_t)> when_application_ends)
+    : machine_(machine),
+      free_(!costs),
+      costs_(costs.value_or(Costs{0, 0, 0, 0, 0, 0, 0})),
+      timeslot_cycles_(machine.clock.from_ns(params.timeslot_us * 1000)),
       observer_(observer),
       when_application_ends_(std::move(when_application_ends)),
       keep_histograms_(params.keep_histograms),
-      live_(cores.size()) {
-  for (models::Core* core : cores) {
+      live_(machine.cores.size()) {
+  for (models::Core* core : machine.cores) {
     open_cores_.push_back(schedulers_.size());
     schedulers_.emplace_back(*this, *core, params);
   }
 }
 
 Thread& Kernel::add_thread(std::uint32_t application, std::optional<TileId> pinned_to,
-                       std::function<void(Thread&)> body) {
+                           std::function<void(Thread&)> body) {
   processes_.resize(std::max<std::size_t>(processes_.size(), application + 1));
   processes_[application].live.resize(live_.size());
   ++processes_[application].unfinished;
@@ -127,7 +128,8 @@ void Kernel::retire(Thread& self) {
 }
 
 void Kernel::notify(Scheduler& from, Notice notice, Thread& subject, ThreadId joiner) {
-  if (free_ || &subject.scheduler() == &from) return act_on(subject.scheduler(), notice, subject, joiner);
+  if (free_ || &subject.scheduler() == &from)
+    return act_on(subject.scheduler(), notice, subject, joiner);
   const ThreadId name = notice == Notice::Join ? subject.identity() : subject.id();
   from.core().send({subject.core().tile(), noc::Endpoint::Core}, noc::TrafficClass::Kernel,
                    notice_bits + (notice == Notice::Arrive ? register_bits : 0),
@@ -135,7 +137,7 @@ void Kernel::notify(Scheduler& from, Notice notice, Thread& subject, ThreadId jo
 }
 
 void Kernel::handle_message(Scheduler& scheduler, const models::ReceivedMessage& received) {
-  if (received.sender != noc::Endpoint::Core) return device_->handle_message(scheduler, received);
+  if (received.sender != noc::Endpoint::Core) return drivers_.handle_message(scheduler, received);
   const auto [notice, subject, joiner] = received.message.words;
   const auto name = static_cast<ThreadId>(subject);
   act_on(scheduler, static_cast<Notice>(notice),

@@ -3,32 +3,21 @@
 #include <deque>
 #include <span>
 
+#include "sw_stack/kernel/device_driver.hpp"
 #include "sw_stack/kernel/heap.hpp"
+#include "sw_stack/kernel/machine.hpp"
+#include "sw_stack/kernel/observer.hpp"
 #include "sw_stack/kernel/scheduler.hpp"
-#include "sw_stack/observer.hpp"
 
 namespace subutai::guest {
-
-/// What the kernels need from the sync units' driver.
-class Device {
- public:
-  virtual ~Device() = default;
-
-  /// In an interrupt handler.
-  virtual void handle_message(Scheduler& scheduler, const models::ReceivedMessage& received) = 0;
-  /// The core has taken up a thread, or is about to idle. Returns whether this took time.
-  virtual bool core_changed(Scheduler& scheduler, bool busy) = 0;
-  /// The thread is leaving `from`, and none of its requests may be overtaken by its next. Returns
-  /// how many calls of Kernel::part_arrived() will tell that they have all been served.
-  virtual std::uint32_t fence(Scheduler& from, Thread& thread) = 0;
-};
 
 /// The kernels of all cores and what passes between them: creating, joining and waking threads.
 /// Each of these is a packet, except under the `ideal` back end, where the whole system is free.
 class Kernel {
  public:
-  Kernel(const GuestParams& params, std::span<models::Core* const> cores, Observer* observer,
-     std::function<void(std::uint32_t)> when_application_ends);
+  /// Without `costs` the kernel is free, and what it sends arrives at once.
+  Kernel(const Machine& machine, const KernelParams& params, std::optional<Costs> costs,
+         Observer* observer, std::function<void(std::uint32_t)> when_application_ends);
 
   /// Before the simulation starts. The thread is unborn until start() or create().
   Thread& add_thread(std::uint32_t application, std::optional<TileId> pinned_to,
@@ -38,10 +27,7 @@ class Kernel {
   void dedicate(TileId core);
   /// A thread of the library's own on a dedicated core. It never ends.
   Thread& start_daemon(TileId core, Priority priority, std::function<void(Thread&)> body);
-  void attach(Device& device, bool watches_cores) {
-    device_ = &device;
-    device_watches_cores_ = watches_cores;
-  }
+  DeviceDrivers& drivers() { return drivers_; }
 
   // System calls. `self` is the running thread.
   void create(Thread& self, Thread& child);
@@ -66,7 +52,7 @@ class Kernel {
     return relations_[index(thread.id())].pinned_to.has_value();
   }
   bool report_core(Scheduler& scheduler, bool busy) {
-    return device_watches_cores_ && device_->core_changed(scheduler, busy);
+    return drivers_.core_changed(scheduler, busy);
   }
 
   Thread& thread(ThreadId id) { return threads_[index(id)]; }
@@ -89,6 +75,7 @@ class Kernel {
     return costs_.interrupt_cycles + costs_.wakeup_cycles + costs_.switch_from_handler_cycles() +
            costs_.system_call_cycles + costs_.switch_cycles;
   }
+  const Machine& machine() const { return machine_; }
   Heap& heap() { return heap_; }
   Observer* observer() const { return observer_; }
 
@@ -112,13 +99,13 @@ class Kernel {
   void notify(Scheduler& from, Notice notice, Thread& subject, ThreadId joiner = {});
   void act_on(Scheduler& here, Notice notice, Thread& subject, ThreadId joiner);
 
+  const Machine& machine_;
   bool free_;
   Costs costs_;
   Cycles timeslot_cycles_;
   Observer* observer_;
   std::function<void(std::uint32_t)> when_application_ends_;
-  Device* device_ = nullptr;
-  bool device_watches_cores_ = false;
+  DeviceDrivers drivers_;
   bool keep_histograms_;
   SchedulerStats stats_;
   Heap heap_;

@@ -7,7 +7,8 @@ namespace subutai::guest {
 
 void Kernel::migrate(Thread& self, TileId target) {
   self.execute(costs_.system_call_cycles);
-  if (self.core().tile() != target) self.scheduler().move_running_thread(schedulers_[index(target)]);
+  if (self.core().tile() != target)
+    self.scheduler().move_running_thread(schedulers_[index(target)]);
 }
 
 void Kernel::send_away(Scheduler& from, Thread& thread, Scheduler& to) {
@@ -19,8 +20,7 @@ void Kernel::send_away(Scheduler& from, Thread& thread, Scheduler& to) {
   --live_[source];
   ++siblings[target];
   ++live_[target];
-  relations_[index(thread.id())].parts_missing =
-      1 + (device_ != nullptr ? device_->fence(from, thread) : 0);
+  relations_[index(thread.id())].parts_missing = 1 + drivers_.fence(from, thread);
   notify(from, Notice::Arrive, thread);
 }
 
@@ -29,8 +29,8 @@ void Kernel::part_arrived(Thread& thread) {
 }
 
 Scheduler* Kernel::find_idle_core() {
-  const auto idle =
-      std::ranges::find_if(open_cores_, [&](std::size_t core) { return schedulers_[core].is_idle(); });
+  const auto idle = std::ranges::find_if(
+      open_cores_, [&](std::size_t core) { return schedulers_[core].is_idle(); });
   return idle == open_cores_.end() ? nullptr : &schedulers_[*idle];
 }
 
@@ -87,7 +87,7 @@ void Scheduler::balance() {
 Cycles Scheduler::cost_of_moving(const Thread& thread) const {
   const Costs& costs = kernel_.costs();
   const std::uint64_t lines =
-      std::min(thread.data_misses - thread.misses_at_arrival_, balancing_.cache_lines);
+      std::min(thread.data_misses - thread.misses_at_arrival_, kernel_.machine().l1d_lines);
   return costs.switch_cycles + costs.interrupt_cycles + lines * balancing_.line_cycles;
 }
 

@@ -20,6 +20,14 @@ class PerThread {
     return of_daemon(index(thread.id()) - first_.size());
   }
 
+  /// A thread that has never stored anything has a T as first made.
+  const T& operator[](const Thread& thread) const {
+    static const T untouched{};
+    const std::size_t id = index(thread.id());
+    if (id < first_.size()) return first_[id];
+    return id - first_.size() < daemons_.size() ? daemons_[id - first_.size()] : untouched;
+  }
+
  private:
   // Out of line, so that the common case is small enough to be inlined.
   [[gnu::noinline]] T& of_daemon(std::size_t daemon) {

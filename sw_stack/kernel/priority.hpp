@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "sw_stack/stats.hpp"
+#include "sw_stack/kernel/stats.hpp"
 
 namespace subutai::guest {
 

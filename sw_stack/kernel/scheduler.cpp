@@ -4,12 +4,12 @@
 
 namespace subutai::guest {
 
-Scheduler::Scheduler(Kernel& kernel, models::Core& core, const GuestParams& params)
+Scheduler::Scheduler(Kernel& kernel, models::Core& core, const KernelParams& params)
     : kernel_(kernel),
       core_(core),
       balancing_(params.balancing),
-      favours_mutex_holders_(params.scheduler == SchedulingPolicy::CriticalSectionAware),
-      has_priorities_(favours_mutex_holders_ || params.unit.straggler_threshold) {
+      favours_mutex_holders_(params.policy == SchedulingPolicy::CriticalSectionAware),
+      has_priorities_(favours_mutex_holders_ || kernel.machine().unit.straggler_threshold) {
   core.boot(idle_);
 }
 

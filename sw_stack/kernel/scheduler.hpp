@@ -4,8 +4,8 @@
 #include <queue>
 #include <vector>
 
+#include "sw_stack/kernel/params.hpp"
 #include "sw_stack/kernel/thread.hpp"
-#include "sw_stack/params.hpp"
 
 namespace subutai::guest {
 
@@ -16,7 +16,7 @@ class Kernel;
 /// while the core is idle.
 class Scheduler {
  public:
-  Scheduler(Kernel& kernel, models::Core& core, const GuestParams& params);
+  Scheduler(Kernel& kernel, models::Core& core, const KernelParams& params);
 
   models::Core& core() const { return core_; }
 

@@ -9,7 +9,6 @@
 namespace subutai::guest {
 namespace {
 
-using traces::ObjectIndex;
 using traces::Op;
 
 /// What the trace shows of a mutex that some wait uses.
@@ -83,7 +82,7 @@ std::string_view first_need(const std::vector<const MutexUse*>& mutexes) {
 
 }  // namespace
 
-NeoconditionPlan::NeoconditionPlan(const traces::Trace& trace, const GuestParams& params)
+NeoconditionPlan::NeoconditionPlan(const traces::Trace& trace, const ReplayParams& params)
     : affected_(trace.objects.size()) {
   if (params.neoconditions.empty() && !params.convert_conditions) return;
   MutexUses uses = find_mutex_uses(trace);

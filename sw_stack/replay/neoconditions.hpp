@@ -3,10 +3,12 @@
 #include <string_view>
 #include <vector>
 
-#include "sw_stack/params.hpp"
+#include "sw_stack/replay/params.hpp"
 #include "traces/trace.hpp"
 
 namespace subutai::guest {
+
+using traces::ObjectIndex;
 
 /// Which of a trace's conditions become neoconditions, and which mutexes that makes needless.
 class NeoconditionPlan {
@@ -19,7 +21,7 @@ class NeoconditionPlan {
     std::string_view reason;
   };
 
-  NeoconditionPlan(const traces::Trace& trace, const GuestParams& params);
+  NeoconditionPlan(const traces::Trace& trace, const ReplayParams& params);
 
   /// For a condition: it is a neocondition. For a mutex: its locks and unlocks are left out.
   bool affects(traces::ObjectIndex object) const { return affected_[object]; }

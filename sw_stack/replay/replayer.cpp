@@ -4,6 +4,7 @@
 
 #include "sim/errors.hpp"
 #include "sim/random.hpp"
+#include "sw_stack/replay/replay.hpp"
 
 namespace subutai::guest {
 
@@ -35,46 +36,43 @@ constexpr Cycles longest_delay = Cycles{1} << 62;
 
 }  // namespace
 
-Replayer::Replayer(Application& application, std::size_t position, Kernel& kernel,
-                   const GuestParams& params, ReplayStats& stats)
-    : app_(application),
-      own_thread_(application.thread_at(position)),
-      actor_(&own_thread_),
-      kernel_(kernel),
-      params_(params),
-      stats_(stats),
-      traced_(&application.trace_threads[position]) {
-  traced_->runner = this;
+Replayer::Replayer(Replay& replay, Process& process, Thread& thread, TraceThread& traced)
+    : replay_(replay),
+      kernel_(process.kernel()),
+      pthreads_(process.pthreads()),
+      calls_(process.calls()),
+      own_thread_(thread),
+      actor_(&thread),
+      traced_(&traced) {
+  traced.runner = this;
 }
 
 void Replayer::run() {
-  for (; const traces::Event* event = traced_->cursor.next(); ++traced_->step) replay(*event);
+  for (; const traces::Event* event = traced_->cursor.next(); ++traced_->step) run_event(*event);
 }
 
-void Replayer::replay(traces::Event event) {
+void Replayer::run_event(traces::Event event) {
   actor_->charge_to(account_for(event.op()));
   follow_marks();
   traced_->call_begin = actor_->now();
   if (event.op() == Op::Create || event.op() == Op::Join) return create_or_join(event);
-  if (event.op() == Op::Lock && app_.pthreads.delegates(event.operand()))
+  if (event.op() == Op::Lock && replay_.object(event.operand()).delegating != nullptr)
     return delegate_section(event);
   dispatch(event);
   record(event);
   if (!names_object(event.op())) return;
 
   if (event.op() == Op::Lock) touch_shared_lines(event.operand());
-  if (event.op() != Op::Destroy) app_.finish_use(*actor_, event.operand());
+  if (event.op() != Op::Destroy) replay_.finish_use(*actor_, event.operand());
   if (event.op() == Op::CondWait) {
-    const ObjectIndex mutex = app_.trace.waits[event.value()].mutex;
+    const ObjectIndex mutex = replay_.trace.waits[event.value()].mutex;
     touch_shared_lines(mutex);
-    app_.finish_use(*actor_, mutex);
+    replay_.finish_use(*actor_, mutex);
   }
 }
 
 void Replayer::dispatch(traces::Event event) {
-  using Kind = Obstacle::Kind;
   const ObjectIndex object = event.operand();
-  Pthreads& pthreads = app_.pthreads;
   switch (event.op()) {
     case Op::Compute:
       return compute(event.value());
@@ -85,48 +83,51 @@ void Replayer::dispatch(traces::Event event) {
     case Op::Add:
       return add(object, static_cast<std::int64_t>(event.value()));
     case Op::Sleep:
-      return kernel_.sleep(*actor_, std::min(params_.clock.from_ns(event.value()), longest_delay));
+      return kernel_.sleep(*actor_,
+                           std::min(kernel_.machine().clock.from_ns(event.value()), longest_delay));
     case Op::Yield:
       return kernel_.yield(*actor_);
     case Op::Lock:
       return lock({object, event.rank()});
     case Op::Unlock:
       end_section(object);
-      return pthreads.unlock(*actor_, object);
+      return pthreads_.unlock(*actor_, replay_.object(object));
     case Op::BarrierInit:
-      return pthreads.barrier_init(*actor_, object);
+      return Pthreads::barrier_init(*actor_, replay_.object(object));
     case Op::BarrierWait:
-      return blocked_by({Kind::Barrier, object}, [&] { pthreads.barrier_wait(*actor_, object); });
+      return pthreads_.barrier_wait(*actor_, replay_.object(object));
     case Op::CondWait:
       return cond_wait(object, event.value());
     case Op::CondSignal:
-      app_.signals.begin_signal(object);
-      pthreads.cond_notify(*actor_, object, false);
-      return app_.signals.end_signal(object);
+      replay_.signals.begin_signal(object);
+      Pthreads::cond_notify(*actor_, replay_.object(object), false);
+      return replay_.signals.end_signal(object);
     case Op::CondBroadcast:
-      return pthreads.cond_notify(*actor_, object, true);
+      return Pthreads::cond_notify(*actor_, replay_.object(object), true);
     case Op::ReadLock:
     case Op::WriteLock:
       return rw_lock({object, event.rank()}, event.op() == Op::WriteLock);
     case Op::RwUnlock:
       end_section(object);
-      return pthreads.rw_unlock(*actor_, object);
+      return Pthreads::rw_unlock(*actor_, replay_.object(object));
     case Op::SemWait:
       return sem_wait({object, event.rank()});
     case Op::SemPost:
-      if (app_.permit_orders[object]) app_.permit_orders[object]->note_post();
-      return pthreads.sem_post(*actor_, object);
+      if (replay_.permit_orders[object]) replay_.permit_orders[object]->note_post();
+      return Pthreads::sem_post(*actor_, replay_.object(object));
     case Op::Destroy:
-      return app_.finish_use(*actor_, object);
+      return replay_.finish_use(*actor_, object);
     case Op::Migrate:
       return kernel_.migrate(*actor_, static_cast<TileId>(event.operand()));
     case Op::Mark:
       return pass_mark(object);
     case Op::Acquire:
-      return blocked_by({Kind::Handle, object},
-                        [&] { pthreads.acquire(*actor_, app_.trace.handle(object)); });
-    case Op::Release:
-      return pthreads.release(*actor_, app_.trace.handle(object));
+    case Op::Release: {
+      const traces::Handle& handle = replay_.trace.handle(object);
+      SyncObject& location = replay_.object(handle.location);
+      if (event.op() == Op::Release) return Pthreads::release(*actor_, location, handle.seat);
+      return pthreads_.acquire(*actor_, location, handle.seat);
+    }
     case Op::Handle:   // All are in their queues from the start.
     case Op::SemInit:  // The permits are there from the start.
     case Op::Create:
@@ -140,20 +141,20 @@ void Replayer::dispatch(traces::Event event) {
 void Replayer::record(traces::Event event) {
   const Cycles latency =
       actor_->now() - traced_->call_begin - std::exchange(traced_->call_stalled, 0);
-  stats_.operations[index(event.op())].add(latency);
-  if (event.op() == Op::Lock) (call_queued_ ? stats_.queued_locks : stats_.free_locks).add(latency);
-  ++stats_.events_done;
-  if (std::exchange(stats_.last_progress, actor_->now()) != actor_->now()) {
-    stats_.events_in_cycle = 0;
-  } else if (++stats_.events_in_cycle > params_.replay.max_events_in_cycle) {
+  calls_.operations[index(event.op())].add(latency);
+  if (event.op() == Op::Lock) (call_queued_ ? calls_.queued_locks : calls_.free_locks).add(latency);
+  ++calls_.events_done;
+  if (std::exchange(calls_.last_progress, actor_->now()) != actor_->now()) {
+    calls_.events_in_cycle = 0;
+  } else if (++calls_.events_in_cycle > replay_.params.max_events_in_cycle) {
     throw TimeLimitReached(
         "{}: the clock stands still at {} ns, so limits.simulated_ms cannot end the run; {} events "
         "took no time (limits.events_per_cycle)",
-        place(), params_.clock.to_ns(actor_->now()), params_.replay.max_events_in_cycle);
+        place(), kernel_.machine().clock.to_ns(actor_->now()), replay_.params.max_events_in_cycle);
   }
   if (Observer* observer = kernel_.observer()) {
     const std::string_view object =
-        names_object(event.op()) ? app_.trace.objects[event.operand()].name : std::string_view();
+        names_object(event.op()) ? replay_.trace.objects[event.operand()].name : std::string_view();
     observer->event_ran(own_thread_.identity(), keyword(event.op()), object, traced_->call_begin,
                         actor_->now());
   }
@@ -161,10 +162,11 @@ void Replayer::record(traces::Event event) {
 }
 
 void Replayer::compute(Cycles recorded) {
-  double factor = params_.replay.compute_scale;
-  if (params_.replay.compute_jitter > 0) {
-    Random noise = Random::keyed({params_.seed, index(own_thread_.identity()), traced_->step});
-    factor *= 1 + params_.replay.compute_jitter * (2 * noise.fraction() - 1);
+  double factor = replay_.params.compute_scale;
+  if (replay_.params.compute_jitter > 0) {
+    Random noise =
+        Random::keyed({replay_.params.seed, index(own_thread_.identity()), traced_->step});
+    factor *= 1 + replay_.params.compute_jitter * (2 * noise.fraction() - 1);
   }
   if (factor == 1) return actor_->execute(recorded);
   const double scaled = std::round(static_cast<double>(recorded) * factor);
@@ -172,7 +174,7 @@ void Replayer::compute(Cycles recorded) {
 }
 
 void Replayer::access_memory(traces::Event event) {
-  const Address first = Heap::application_base(app_.number()) + event.value();
+  const Address first = Heap::application_base(own_thread_.application()) + event.value();
   for (Address line = models::line_of(first); line < first + event.operand();
        line += models::line_bytes) {
     if (event.op() == Op::Read) actor_->load(line);
@@ -183,47 +185,48 @@ void Replayer::access_memory(traces::Event event) {
 }
 
 void Replayer::add(ObjectIndex variable, std::int64_t amount) {
-  actor_->fetch_and_add(app_.data_of(variable), amount);
+  actor_->fetch_and_add(replay_.data_of(variable), amount);
   std::int64_t sum = 0;
-  if (__builtin_add_overflow(app_.value_of(variable), amount, &sum)) {
+  if (__builtin_add_overflow(replay_.value_of(variable), amount, &sum)) {
     throw InputError(
         "{}: adding {} to '{}', which is {}, overflows its 64 bits; use smaller amounts", place(),
-        amount, app_.trace.objects[variable].name, app_.value_of(variable));
+        amount, replay_.trace.objects[variable].name, replay_.value_of(variable));
   }
-  app_.note_value(variable, sum);
+  replay_.note_value(variable, sum);
 }
 
 void Replayer::pass_mark(ObjectIndex mark) {
   const PassedMark here{mark, actor_->now(), own_thread_.data_misses};
   if (const auto last = std::exchange(last_mark_, here)) {
-    app_.intervals[{last->mark, mark}].add(last->time, here.time, here.misses - last->misses);
+    replay_.intervals[{last->mark, mark}].add(last->time, here.time, here.misses - last->misses);
   }
 }
 
 // A range counts as one call for each thread.
 void Replayer::create_or_join(traces::Event event) {
   for (traces::ThreadNumber number = event.operand(); number <= event.value(); ++number) {
-    Thread& other = app_.thread_numbered(number);
+    const ThreadId other = replay_.identity_of(number);
     if (event.op() == Op::Create) {
-      kernel_.create(*actor_, other);
+      kernel_.create(*actor_, kernel_.thread_known_as(other));
     } else {
-      blocked_by({Obstacle::Kind::Thread, number}, [&] { kernel_.join(*actor_, other.identity()); });
+      pthreads_.join(*actor_, other);
     }
     record(event);
   }
 }
 
-void Replayer::stall(const Obstacle& obstacle) {
+void Replayer::stall(const Stall& reason) {
+  stall_ = reason;
   const Cycles begin = actor_->now();
   const Account before = actor_->charge_to(Account::ReplayStall);
-  blocked_by(obstacle, [&] { traced_->stall(*actor_); });
+  traced_->stall(*actor_);
   actor_->charge_to(before);
   traced_->call_stalled += actor_->now() - begin;
 }
 
 std::string Replayer::place() const {
-  return app_.trace.place(
-      app_.trace.programs[traced_->program].line_of(traced_->cursor.position()));
+  return replay_.trace.place(
+      replay_.trace.programs[traced_->program].line_of(traced_->cursor.position()));
 }
 
 }  // namespace subutai::guest

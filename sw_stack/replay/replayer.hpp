@@ -1,30 +1,21 @@
 #pragma once
 
-#include "sw_stack/replay/application.hpp"
+#include "sw_stack/replay/trace_thread.hpp"
+#include "sw_stack/workload/process.hpp"
 
 namespace subutai::guest {
 
-/// What a thread's current call is waiting for.
-struct Obstacle {
-  enum class Kind : std::uint8_t {
-    None,
-    Mutex,
-    Barrier,
-    Signal,
-    Variable,
-    Readers,
-    Writer,
-    Permit,
-    Thread,
-    Turn,
-    PermitTurn,
-    AddedLock,
-    Handle
-  };
+using traces::ObjectIndex;
+class PermitOrder;
+class Replay;
+struct SignalMark;
 
-  Kind kind = Kind::None;
-  std::uint32_t subject = 0;  ///< An object, or a thread's number.
-  std::uint64_t rank = 0;     ///< For the two kinds of turn.
+/// Why the replay itself holds a thread back.
+struct Stall {
+  enum class Rule : std::uint8_t { Guard, PermitOrder, AddedLock };
+
+  Rule rule{};
+  traces::Acquisition at;
 };
 
 /// The program of one guest thread: it turns a trace thread's events into instructions and calls.
@@ -33,32 +24,22 @@ struct Obstacle {
 /// so nothing that belongs to the trace thread may be kept in a local variable across one.
 class Replayer {
  public:
-  /// `position` is the thread's in Trace::threads.
-  Replayer(Application& application, std::size_t position, Kernel& kernel, const GuestParams& params,
-           ReplayStats& stats);
+  Replayer(Replay& replay, Process& process, Thread& thread, TraceThread& traced);
 
   void run();
 
-  const Application& application() const { return app_; }
-  const Thread& thread() const { return own_thread_; }
   const TraceThread& trace_thread() const { return *traced_; }
-  /// The thread that runs its events now: another one, inside a delegated section.
-  const Thread& actor() const { return *actor_; }
-  const Obstacle& obstacle() const { return waits_in_vain() ? open_wait_ : obstacle_; }
-  /// Inside a wait whose predicate is false. It may be awake, but will wait again.
-  bool waits_in_vain() const {
-    return open_wait_.kind != Obstacle::Kind::None && !predicate_holds();
-  }
+  const Stall& last_stall() const { return stall_; }
   /// The terms of the wait that it is in, and whether its predicate holds by the replay's own
   /// bookkeeping.
-  const traces::Wait& wait() const { return app_.trace.waits[traced_->wait]; }
+  const traces::Wait& wait() const;
   bool predicate_holds() const;
   /// "file:line" of the current event.
   std::string place() const;
 
  private:
   // Events, in replayer.cpp.
-  void replay(traces::Event event);
+  void run_event(traces::Event event);
   void dispatch(traces::Event event);
   void record(traces::Event event);
   void compute(Cycles recorded);
@@ -70,7 +51,6 @@ class Replayer {
   // Critical sections, in sections.cpp.
   void lock(traces::Acquisition section);
   void rw_lock(traces::Acquisition section, bool exclusive);
-  bool acquire(ObjectIndex mutex);
   void delegate_section(traces::Event lock);
   void delegate(ObjectIndex mutex, const auto& body);
   void await_turn(traces::Acquisition section, bool exclusive = true);
@@ -83,30 +63,24 @@ class Replayer {
 
   // Conditions and semaphores, in waits.cpp.
   void follow_marks();
-  void cond_wait(ObjectIndex condition, std::size_t wait);
+  void cond_wait(ObjectIndex number, std::size_t wait_index);
   bool test_predicate();
-  void wait_once(ObjectIndex condition, Word sequence);
+  void wait_once(ObjectIndex number, Word sequence);
   void sem_wait(traces::Acquisition wait);
-  bool wait_for_own_permit(ObjectIndex semaphore, PermitOrder& order);
-  bool trade_places_with_one_of(auto&& waiters);
+  bool wait_for_own_permit(SyncObject& semaphore, PermitOrder& order);
+  bool trade_places_with_one_of(auto&& waiters, bool on_condition);
 
-  void blocked_by(const Obstacle& obstacle, const auto& call) {
-    obstacle_ = obstacle;
-    call();
-    obstacle_ = {};
-  }
   /// Sleeps until the replay's own rules let the thread go on.
-  void stall(const Obstacle& obstacle);
+  void stall(const Stall& reason);
 
-  Application& app_;
-  Thread& own_thread_;
-  Thread* actor_;
+  Replay& replay_;
   Kernel& kernel_;
-  const GuestParams& params_;
-  ReplayStats& stats_;
+  Pthreads& pthreads_;
+  CallStats& calls_;
+  Thread& own_thread_;
+  Thread* actor_;  // Runs its events now: another thread, inside a delegated section.
   TraceThread* traced_;
-  Obstacle obstacle_;
-  Obstacle open_wait_;
+  Stall stall_;
   bool call_queued_ = false;
 
   struct PassedMark {

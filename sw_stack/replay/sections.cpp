@@ -1,7 +1,7 @@
 // The replay of critical sections: in the order that the guard allows, on whichever thread the back
 // end chooses.
 
-#include "sw_stack/replay/replayer.hpp"
+#include "sw_stack/replay/replay.hpp"
 
 namespace subutai::guest {
 
@@ -9,29 +9,20 @@ using traces::Acquisition;
 
 void Replayer::lock(Acquisition section) {
   await_turn(section);
-  call_queued_ = acquire(section.object);
+  call_queued_ = pthreads_.lock(*actor_, replay_.object(section.object));
   yield_to_added_locks(section.object);
   traced_->held.push_back(section);
 }
 
 void Replayer::rw_lock(Acquisition section, bool exclusive) {
   await_turn(section, exclusive);
-  blocked_by({exclusive ? Obstacle::Kind::Readers : Obstacle::Kind::Writer, section.object},
-             [&] { app_.pthreads.rw_lock(*actor_, section.object, exclusive); });
+  pthreads_.rw_lock(*actor_, replay_.object(section.object), exclusive);
   traced_->held.push_back(section);
-}
-
-bool Replayer::acquire(ObjectIndex mutex) {
-  bool queued = false;
-  blocked_by({Obstacle::Kind::Mutex, mutex}, [&] { queued = app_.pthreads.lock(*actor_, mutex); });
-  return queued;
 }
 
 void Replayer::delegate(ObjectIndex mutex, const auto& body) {
   Thread& client = *actor_;
-  obstacle_ = {Obstacle::Kind::Mutex, mutex};
-  app_.pthreads.delegate(client, mutex, [&](Thread& executor, bool contended) {
-    obstacle_ = {};
+  pthreads_.delegate(client, replay_.object(mutex), [&](Thread& executor, bool contended) {
     call_queued_ = contended;
     actor_ = &executor;
     const Account before = executor.charge_to(Account::Sync);
@@ -51,37 +42,37 @@ void Replayer::delegate_section(traces::Event lock) {
     traced_->held.push_back({mutex, lock.rank()});
     record(lock);
     touch_shared_lines(mutex);
-    app_.finish_use(*actor_, mutex);
+    replay_.finish_use(*actor_, mutex);
     for (++traced_->step;; ++traced_->step) {
       const traces::Event event = *traced_->cursor.next();
       if (event == unlock) break;
-      replay(event);
+      run_event(event);
     }
     follow_marks();
     end_section(mutex);
     traced_->call_begin = actor_->now();
   });
   record(unlock);
-  app_.finish_use(*actor_, mutex);
+  replay_.finish_use(*actor_, mutex);
 }
 
 void Replayer::await_turn(Acquisition section, bool exclusive) {
   if (must_stall(section)) {
-    ++stats_.guard_stalls;
-    app_.guard.expect(*traced_, section);
-    stall({Obstacle::Kind::Turn, section.object, section.rank});
+    ++replay_.stats.guard_stalls;
+    replay_.guard.expect(*traced_, section);
+    stall({Stall::Rule::Guard, section});
   }
-  if (app_.guard.stalls_unranked_holders() &&
-      (exclusive || app_.pthreads.entry(section.object).owner != nullptr))
-    app_.guard.resume_holders_of(section.object);
+  if (replay_.guard.stalls_unranked_holders() &&
+      (exclusive || replay_.object(section.object).owner != nullptr))
+    replay_.guard.resume_holders_of(section.object);
 }
 
 // The guard does not hold up a thread whose unranked lock another already waits for.
 bool Replayer::must_stall(Acquisition section) const {
-  return app_.guard.applies(traced_->program, traced_->cursor.position()) &&
-         !app_.guard.may_start(section) &&
+  return replay_.guard.applies(traced_->program, traced_->cursor.position()) &&
+         !replay_.guard.may_start(section) &&
          std::ranges::none_of(traced_->held, [&](Acquisition outer) {
-           return outer.rank == traces::unranked && app_.pthreads.entry(outer.object).waiting > 0;
+           return outer.rank == traces::unranked && replay_.object(outer.object).waiting > 0;
          });
 }
 
@@ -89,10 +80,10 @@ bool Replayer::must_stall(Acquisition section) const {
 void Replayer::retake_in_turn(Acquisition section) {
   if (must_stall(section)) {
     const Cycles begin = actor_->now();
-    stats_.added_calls += 2;
-    app_.pthreads.unlock(*actor_, section.object);
+    replay_.stats.added_calls += 2;
+    pthreads_.unlock(*actor_, replay_.object(section.object));
     await_turn(section);
-    acquire(section.object);
+    pthreads_.lock(*actor_, replay_.object(section.object));
     traced_->call_stalled = actor_->now() - begin;
   }
   yield_to_added_locks(section.object);
@@ -101,14 +92,14 @@ void Replayer::retake_in_turn(Acquisition section) {
 
 // No section may start ahead of an added lock: it could block until the sender has gone on.
 void Replayer::yield_to_added_locks(ObjectIndex mutex) {
-  while (app_.signals.has_added_lock(mutex)) {
-    stats_.added_calls += 2;
-    app_.pthreads.unlock(*actor_, mutex);
-    if (app_.signals.has_added_lock(mutex)) {
-      app_.signals.expect_after_added_lock(*traced_);
-      stall({Obstacle::Kind::AddedLock, mutex});
+  while (replay_.signals.has_added_lock(mutex)) {
+    replay_.stats.added_calls += 2;
+    pthreads_.unlock(*actor_, replay_.object(mutex));
+    if (replay_.signals.has_added_lock(mutex)) {
+      replay_.signals.expect_after_added_lock(*traced_);
+      stall({Stall::Rule::AddedLock, {mutex}});
     }
-    acquire(mutex);
+    pthreads_.lock(*actor_, replay_.object(mutex));
   }
 }
 
@@ -116,7 +107,7 @@ void Replayer::end_section(ObjectIndex lock) {
   std::vector<Acquisition>& held = traced_->held;
   const auto section =
       std::find_if(held.rbegin(), held.rend(), [&](Acquisition one) { return one.object == lock; });
-  app_.guard.end_section(*section);
+  replay_.guard.end_section(*section);
   held.erase(std::next(section).base());
 }
 
@@ -124,33 +115,33 @@ void Replayer::end_section(ObjectIndex lock) {
 // signal. It is there for sure once any thread owns the mutex, so the sender takes it if none does.
 void Replayer::publish_without_mutex(const SignalMark& mark) {
   const auto publish = [&] {
-    app_.signals.publish(mark.subject);
-    app_.signals.end_added_lock(mark.mutex);
+    replay_.signals.publish(mark.subject);
+    replay_.signals.end_added_lock(mark.mutex);
   };
-  if (!app_.signals.is_awaited(mark.subject) || app_.pthreads.entry(mark.mutex).owner != nullptr) {
-    ++stats_.published_at_signal;
-    app_.signals.publish(mark.subject);
+  if (!replay_.signals.is_awaited(mark.subject) || replay_.object(mark.mutex).owner != nullptr) {
+    ++replay_.stats.published_at_signal;
+    replay_.signals.publish(mark.subject);
   } else {
-    ++stats_.published_under_added_lock;
-    stats_.added_calls += 2;
-    app_.signals.begin_added_lock(mark.mutex);
-    if (app_.pthreads.delegates(mark.mutex)) {
+    ++replay_.stats.published_under_added_lock;
+    replay_.stats.added_calls += 2;
+    replay_.signals.begin_added_lock(mark.mutex);
+    if (replay_.object(mark.mutex).delegating != nullptr) {
       delegate(mark.mutex, publish);
     } else {
-      acquire(mark.mutex);
+      pthreads_.lock(*actor_, replay_.object(mark.mutex));
       publish();
-      app_.pthreads.unlock(*actor_, mark.mutex);
+      pthreads_.unlock(*actor_, replay_.object(mark.mutex));
     }
   }
-  app_.finish_use(*actor_, mark.mutex);
+  replay_.finish_use(*actor_, mark.mutex);
 }
 
 void Replayer::touch_shared_lines(ObjectIndex mutex) {
-  const std::uint32_t lines = params_.replay.critical_section_lines;
-  if (lines == 0 || app_.neoconditions.affects(mutex)) return;
+  const std::uint32_t lines = replay_.params.critical_section_lines;
+  if (lines == 0 || replay_.neoconditions.affects(mutex)) return;
   const Account before = actor_->charge_to(Account::Memory);
   for (std::uint32_t line = 0; line < lines; ++line) {
-    const Address address = app_.data_of(mutex) + line * models::line_bytes;
+    const Address address = replay_.data_of(mutex) + line * models::line_bytes;
     actor_->store(address, actor_->load(address) + 1);
   }
   actor_->charge_to(before);

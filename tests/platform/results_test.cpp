@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "platform/results/summary.hpp"
-#include "sw_stack/backends/names.hpp"
+#include "sw_stack/backends/table.hpp"
 #include "tests/support/platform.hpp"
 #include "tests/support/scratch.hpp"
 

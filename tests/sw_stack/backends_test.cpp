@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "sw_stack/backends/names.hpp"
+#include "sw_stack/backends/table.hpp"
 #include "tests/support/platform.hpp"
 
 namespace subutai::test {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "sw_stack/backends/names.hpp"
+#include "sw_stack/backends/table.hpp"
 #include "tests/support/platform.hpp"
 
 namespace subutai::test {
@@ -40,7 +40,7 @@ TEST(Deadlock, IsFoundWhileANeoconditionRefusesItsWaiters) {
               reports("threads 0-299 wait"));
 }
 
-TEST(Deadlock, IsFoundWhileRefusedWaitersTakeTurnsAtTheirMutexButNotWhileTheSenderQueuesForIt) {
+TEST(Deadlock, IsFoundAmongRefusedWaitersButNotWhileTheSenderQueuesForIt) {
   const std::string waiters =
       "thread 0-59\nlock m\nwrite 0 8\ncond_wait c m until go >= 1\nunlock m\n";
   const Settings refusing = {R"(sync.neoconditions=["c"])", "sync_unit.queue_entries=1",

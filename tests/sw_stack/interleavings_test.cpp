@@ -8,6 +8,7 @@
 #include <deque>
 #include <map>
 
+#include "platform/replays.hpp"
 #include "sw_stack/guest.hpp"
 #include "sync_unit/sync_unit.hpp"
 #include "tests/support/platform.hpp"
@@ -93,7 +94,7 @@ class SmallChip final : sync_unit::Observer {
  public:
   explicit SmallChip(const platform::Config& config)
       : unit_port_({TileId{3}, noc::Endpoint::SyncUnit}, channels_),
-        unit_(unit_port_, wheel_, config.guest.unit, config.mesh) {
+        unit_(unit_port_, wheel_, config.unit, config.mesh) {
     unit_.observe(this);
     for (std::uint16_t tile = 0; tile < 4; ++tile) {
       models::Core& core = cores_.emplace_back(
@@ -107,7 +108,10 @@ class SmallChip final : sync_unit::Observer {
   /// Returns what went wrong, if anything did.
   std::string run(const platform::Config& config, const traces::Trace& trace, Choices& choices,
                   Findings& found) {
-    const guest::Guest guest(config.guest, {&trace, 1}, memory_.cores, nullptr, [] {});
+    const guest::Guest guest(config.guest,
+                             {config.clock, memory_.cores, config.memory.l1d.lines(), config.unit,
+                              config.tiles_with_units},
+                             platform::make_replays(config, {&trace, 1}), nullptr, [] {});
     for (int step = 0; step < 500; ++step) {
       wheel_.run(wheel_.now() + settling_cycles);
       std::erase_if(channels_, [](const auto& channel) { return channel.second.empty(); });

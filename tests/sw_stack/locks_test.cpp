@@ -3,8 +3,8 @@
 #include "platform/chip.hpp"
 #include "sim/random.hpp"
 #include "sim/wheel_driver.hpp"
-#include "sw_stack/backends/names.hpp"
 #include "sw_stack/backends/registry.hpp"
+#include "sw_stack/backends/table.hpp"
 #include "tests/support/platform.hpp"
 
 namespace subutai::test {
@@ -37,11 +37,13 @@ Json count_under(std::string_view backend, std::uint64_t seed) {
   const platform::Config config =
       platform::load_config({}, {"mesh.width=3", "mesh.height=3", "os.timeslot_us=7"});
   Wheel wheel;
-  WheelDriver driver("wheel", wheel, config.guest.clock);
+  WheelDriver driver("wheel", wheel, config.clock);
   const platform::Chip chip("chip", wheel, config);
   std::unique_ptr<guest::Mutex> mutex;
-  guest::Kernel os(config.guest, chip.cores(), nullptr, [&](std::uint32_t) { wheel.stop(); });
-  const Address counter = os.heap().allocate_lines();
+  const guest::Machine machine = chip.machine();
+  guest::Kernel kernel(machine, config.guest.kernel, config.guest.library.costs, nullptr,
+                       [&](std::uint32_t) { wheel.stop(); });
+  const Address counter = kernel.heap().allocate_lines();
   models::Word last_stored = 0;
   Random random(seed);
   const auto count = [&](guest::Thread& self) {
@@ -57,12 +59,15 @@ Json count_under(std::string_view backend, std::uint64_t seed) {
       if (mutex) mutex->unlock(self);
     }
   };
-  for (int thread = 0; thread < counting_threads; ++thread) os.add_thread(0, std::nullopt, count);
-  guest::Backends backends(os, config.guest);
+  for (int thread = 0; thread < counting_threads; ++thread)
+    kernel.add_thread(0, std::nullopt, count);
+  guest::Backends backends(kernel, config.guest.library);
   const std::string name = "m";
-  if (!backend.empty()) mutex = backends.named(backend).make_mutex({name});
+  if (!backend.empty())
+    mutex = backends.of(guest::backend_named(backend))
+                .make_mutex({.name = name, .hints = {.sections = guest::SectionShape::Plain}});
   for (std::uint32_t thread = 0; thread < counting_threads; ++thread)
-    os.start(os.thread(ThreadId{thread}));
+    kernel.start(kernel.thread(ThreadId{thread}));
   driver.run();
   return last_stored;
 }

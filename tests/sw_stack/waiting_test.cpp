@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "sw_stack/backends/names.hpp"
+#include "sw_stack/backends/table.hpp"
 #include "tests/support/platform.hpp"
 
 namespace subutai::test {

@@ -1,10 +1,11 @@
+#pragma once
+
 // Test and test-and-set with exponential back-off (Anderson, 1990).
 
 #include "sim/random.hpp"
 #include "sw_stack/backends/spinning.hpp"
 
 namespace subutai::guest {
-namespace {
 
 class BackoffLock final : public SpinningObject<Mutex> {
  public:
@@ -28,11 +29,5 @@ class BackoffLock final : public SpinningObject<Mutex> {
  private:
   Address word_ = library_.new_line();
 };
-
-}  // namespace
-
-std::unique_ptr<Backend> make_backoff_backend(Backends& backends) {
-  return std::make_unique<SpinningBackend<BackoffLock>>(backends, "backoff");
-}
 
 }  // namespace subutai::guest

@@ -1,4 +1,4 @@
-#include "sw_stack/shim/section_shapes.hpp"
+#include "sw_stack/replay/section_shapes.hpp"
 
 #include <map>
 #include <set>
@@ -97,22 +97,6 @@ std::vector<SectionShape> find_section_shapes(const traces::Trace& trace) {
   for (const auto& [mutex, inners] : nesting)
     shapes[mutex] = std::max(shapes[mutex], SectionShape::MixedOrder);
   return shapes;
-}
-
-std::string_view explain(SectionShape shape) {
-  switch (shape) {
-    case SectionShape::MixedOrder:
-      return "it is nested with locks that are taken in more than one order";
-    case SectionShape::Waits:
-      return "a section may have to wait, which would stop the combiner";
-    case SectionShape::Migrates:
-      return "a section moves its thread to another core";
-    case SectionShape::NotNested:
-      return "it is locked hand over hand, or never unlocked";
-    case SectionShape::Plain:
-      break;
-  }
-  return "";
 }
 
 }  // namespace subutai::guest

@@ -1,3 +1,5 @@
+#pragma once
+
 // Locks under which one of the waiters runs the others' sections, so that the data stays in its
 // cache.
 
@@ -7,7 +9,6 @@
 #include "sw_stack/backends/spinning.hpp"
 
 namespace subutai::guest {
-namespace {
 
 class CombiningLock : public SpinningObject<DelegatingMutex> {
  public:
@@ -179,19 +180,5 @@ class DsmSynchLock final : public CombiningLock {
   Address tail_ = library_.new_line();
   std::unordered_map<ThreadId, std::pair<Address, Address>> nodes_;
 };
-
-}  // namespace
-
-std::unique_ptr<Backend> make_flat_combining_backend(Backends& backends) {
-  return std::make_unique<SpinningBackend<FlatCombiningLock>>(backends, "flat-combining");
-}
-
-std::unique_ptr<Backend> make_cc_synch_backend(Backends& backends) {
-  return std::make_unique<SpinningBackend<CcSynchLock>>(backends, "cc-synch");
-}
-
-std::unique_ptr<Backend> make_dsm_synch_backend(Backends& backends) {
-  return std::make_unique<SpinningBackend<DsmSynchLock>>(backends, "dsm-synch");
-}
 
 }  // namespace subutai::guest

@@ -11,6 +11,8 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
+  /// `number` is the application's own name for the thread.
+  virtual void thread_added(ThreadId thread, std::uint32_t application, std::uint32_t number) = 0;
   /// `object` is empty for an event that has none.
   virtual void event_ran(ThreadId thread, std::string_view keyword, std::string_view object,
                          Cycles begin, Cycles end) = 0;

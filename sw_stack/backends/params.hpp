@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sw_stack/driver/params.hpp"
+#include "sw_stack/kernel/params.hpp"
+
+namespace subutai::guest {
+
+/// Replaces one cost for one back end.
+struct CostOverride {
+  std::string backend;
+  Cycles Costs::* cost = nullptr;
+  Cycles cycles = 0;
+};
+
+enum class BarrierKind : std::uint8_t { Futex, Central, Dissemination };
+
+/// The software locks. The tunables have the values of Lozi et al., 2016.
+struct LockParams {
+  BarrierKind barrier = BarrierKind::Futex;
+  bool yield_while_spinning = false;
+  Cycles futex_spin_cycles = 0;
+  Cycles backoff_max_cycles = 16'384;
+  std::uint64_t longest_section_us = 10'000;
+  std::uint64_t stamp_us = 10;
+  std::uint64_t patience_us = 50;
+  std::uint64_t cleanup_passes = 100;
+  std::uint64_t idle_passes = 10;
+  std::optional<std::uint64_t> combining_budget;
+  std::vector<TileId> server_cores;       ///< Never empty.
+  std::map<std::string, TileId> servers;  ///< By mutex name.
+};
+
+enum class OrwlKind : std::uint8_t { ByBackend, Queue, Ring, Unit };
+
+struct LibraryParams {
+  std::string backend = "subutai";
+  std::map<std::string, std::string> overrides;  ///< Object name to back end.
+  Costs costs;
+  std::vector<CostOverride> cost_overrides;
+  PlacementParams placement;
+  DriverParams driver;
+  LockParams locks;
+  OrwlKind orwl = OrwlKind::ByBackend;
+
+  Costs costs_of(std::string_view backend_name) const {
+    Costs result = costs;
+    for (const CostOverride& change : cost_overrides) {
+      if (change.backend == backend_name) result.*change.cost = change.cycles;
+    }
+    return result;
+  }
+};
+
+}  // namespace subutai::guest

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "sim/types.hpp"
+
+namespace subutai::guest {
+
+enum class PlacementPolicy : std::uint8_t { RoundRobin, FirstUser, Fixed, OnContention };
+
+struct PlacementParams {
+  PlacementPolicy policy = PlacementPolicy::RoundRobin;
+  TileId fixed_tile{};
+  std::uint32_t attempts = 4;
+  std::uint32_t contended_locks = 16;  ///< Until a mutex moves, under OnContention.
+  bool allow_fallback = true;
+  std::map<std::string, TileId> home_tiles;  ///< By object name.
+};
+
+struct DriverParams {
+  Cycles register_cycles = 1;
+  Cycles spin_cycles = 1655;
+  // Nothing reads these two. Stored configurations name them.
+  Cycles backoff_min_cycles = 1000;
+  Cycles backoff_max_cycles = 64000;
+};
+
+}  // namespace subutai::guest

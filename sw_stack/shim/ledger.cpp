@@ -1,0 +1,144 @@
+#include "sw_stack/shim/ledger.hpp"
+
+#include "sim/errors.hpp"
+
+namespace subutai::guest {
+namespace {
+
+[[noreturn]] void report_broken_promise(const SyncObject& object, const char* what) {
+  throw Failure("internal error: {} '{}' on back end {} {}", kind_name(object.kind), object.name,
+                object.primitive->home().backend, what);
+}
+
+void note_release(Thread& self, SyncObject& object) {
+  object.last_releaser = self.client->identity();
+  object.last_release = self.now();
+}
+
+}  // namespace
+
+bool Ledger::is_barred(const Wait& wait) const {
+  const SyncObject* object = wait.object;
+  switch (wait.what) {
+    case Wait::For::Mutex:
+    case Wait::For::ReadLock:
+      return object->owner != nullptr;
+    case Wait::For::WriteLock:
+      return object->owner != nullptr || object->readers > 0;
+    case Wait::For::Barrier:
+    case Wait::For::Permit:
+      return object->departures_due() == 0;
+    case Wait::For::Signal:
+      return wait.mutex != nullptr && wait.mutex->owner != nullptr;
+    case Wait::For::Turn:
+      return !object->turns->is_offered(wait.detail);
+    case Wait::For::Thread:
+      break;
+  }
+  return kernel_.thread_known_as(ThreadId{wait.detail}).state() != Thread::State::Finished;
+}
+
+void Ledger::begin_wait(Thread& self, Wait& wait) {
+  waits_[*self.client] = &wait;
+  wait.caller = &self;
+  if (wait.object == nullptr) return;
+  wait.since = self.now();
+  wait.owners_before = wait.object->owners_so_far;
+  wait.queue = ++wait.object->waiting;
+}
+
+bool Ledger::end_wait(Thread& self, const Wait& wait) {
+  waits_[*self.client] = nullptr;
+  if (wait.object == nullptr) return false;
+  SyncObject& object = *wait.object;
+  --object.waiting;
+  ++object.stats.uses;
+  object.stats.wait_cycles += self.now() - wait.since;
+  if (!wait.barred && object.owners_so_far == wait.owners_before) return false;
+
+  ++object.stats.contended_uses;
+  object.stats.longest_queue = std::max<std::uint64_t>(object.stats.longest_queue, wait.queue);
+  if (observer_ != nullptr && object.last_release != never && object.last_release >= wait.since &&
+      object.last_releaser != self.client->identity()) {
+    observer_->woke(object.last_releaser, object.last_release, self.client->identity(), self.now());
+  }
+  return true;
+}
+
+bool Ledger::enter_section(Thread& self, const Wait& wait) {
+  const bool contended = end_wait(self, wait);
+  if (Histograms* histograms = kernel_.histograms(self.client->application());
+      histograms != nullptr && contended)
+    histograms->mutex_queue.add(self.now() - wait.since);
+  take(self, *wait.object, true);
+  return contended;
+}
+
+void Ledger::leave_section(Thread& self, SyncObject& mutex) {
+  if (Histograms* histograms = kernel_.histograms(self.client->application()))
+    histograms->critical_sections.add(self.now() - mutex.held_since);
+  mutex.stats.section_misses += self.client->data_misses - mutex.misses_before;
+  give_up(self, mutex);
+}
+
+void Ledger::take(Thread& self, SyncObject& lock, bool exclusive) {
+  if (lock.owner != nullptr || (exclusive && lock.readers > 0))
+    report_broken_promise(lock, "has two owners");
+  if (lock.readers == 0) lock.held_since = self.now();
+  if (exclusive) {
+    lock.owner = self.client;
+    lock.misses_before = self.client->data_misses;
+    ++lock.owners_so_far;
+  } else {
+    ++lock.readers;
+  }
+}
+
+void Ledger::give_up(Thread& self, SyncObject& lock) {
+  if (std::exchange(lock.owner, nullptr) == nullptr) --lock.readers;
+  if (lock.readers == 0) lock.stats.hold_cycles += self.now() - lock.held_since;
+  note_release(self, lock);
+}
+
+std::uint64_t Ledger::arrive_at_barrier(Thread& self, SyncObject& barrier) {
+  const std::uint64_t round_end = (barrier.arrivals / barrier.count + 1) * barrier.count;
+  if (++barrier.arrivals == round_end) note_release(self, barrier);
+  return round_end;
+}
+
+// If more threads use a barrier than it holds, the back end may sort them into other rounds than
+// the ledger did, so only their number can be checked.
+void Ledger::leave_barrier(SyncObject& barrier, std::uint64_t round_end) {
+  if (barrier.crowded ? barrier.departures_due() <= 0 : barrier.arrivals < round_end)
+    report_broken_promise(barrier, "let a thread leave early");
+  ++barrier.departures;
+}
+
+void Ledger::signal(Thread& self, SyncObject& condition) {
+  ++condition.stats.uses;
+  note_release(self, condition);
+}
+
+void Ledger::post(Thread& self, SyncObject& semaphore) {
+  ++semaphore.arrivals;
+  signal(self, semaphore);
+}
+
+void Ledger::take_permit(SyncObject& semaphore) {
+  if (semaphore.departures_due() <= 0)
+    report_broken_promise(semaphore, "gave out a permit that it did not have");
+  ++semaphore.departures;
+}
+
+void Ledger::begin_turn(Thread& self, SyncObject& location, Seat seat) {
+  if (!location.turns->is_offered(seat)) report_broken_promise(location, "was granted out of turn");
+  location.turns->acquire(seat);
+  take(self, location, false);
+}
+
+void Ledger::end_turn(Thread& self, SyncObject& location, Seat seat) {
+  location.turns->release(seat);
+  give_up(self, location);
+}
+
+}  // namespace subutai::guest

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "sw_stack/backends/backend.hpp"
+
+namespace subutai::guest {
+
+/// Of one object. All times are in cycles.
+struct ObjectStats {
+  std::uint64_t uses = 0;
+  std::uint64_t contended_uses = 0;
+  Cycles wait_cycles = 0;
+  Cycles hold_cycles = 0;
+  Cycles release_cycles = 0;
+  std::uint64_t section_misses = 0;  ///< Of the program's own accesses.
+  std::uint64_t longest_queue = 0;
+};
+
+/// A mutex, barrier, condition or other object of a program: its back end's implementation, and
+/// what the Ledger knows of it.
+struct SyncObject {
+  const std::string& name;
+  ObjectKind kind{};
+  std::uint32_t count = 0;  ///< A barrier's threads, or a semaphore's first permits.
+  bool crowded = false;     ///< As in ObjectHints, like the next two.
+  bool neocondition = false;
+  bool elided = false;
+  /// Why a mutex of a delegating back end runs its sections in place. Plain if it does not.
+  SectionShape undelegated = SectionShape::Plain;
+
+  std::unique_ptr<Primitive> primitive{};
+  DelegatingMutex* delegating = nullptr;  ///< The same, if it is one.
+
+  // Only the Ledger changes these.
+  ObjectStats stats{};
+  const Thread* owner = nullptr;  ///< Of a mutex, or the writer of a reader-writer lock.
+  std::uint64_t owners_so_far = 0;
+  std::uint32_t readers = 0;
+  std::uint32_t waiting = 0;
+  Cycles held_since = 0;
+  std::uint64_t misses_before = 0;
+  std::uint64_t arrivals = 0;    ///< At a barrier; or a semaphore's posts.
+  std::uint64_t departures = 0;  ///< From a barrier; or a semaphore's finished waits.
+  ThreadId last_releaser{};
+  Cycles last_release = never;
+  std::unique_ptr<Turns> turns{};  ///< Of a location.
+
+  /// How many waits at this barrier or semaphore could return now.
+  std::int64_t departures_due() const {
+    const std::uint64_t allowed =
+        kind == ObjectKind::Barrier ? arrivals - arrivals % count : arrivals + count;
+    return static_cast<std::int64_t>(allowed - departures);
+  }
+
+  /// The implementation, as the interface that `kind` implies.
+  template <class Interface>
+  Interface& as() const {
+    return static_cast<Interface&>(*primitive);
+  }
+};
+
+}  // namespace subutai::guest

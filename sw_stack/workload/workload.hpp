@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sw_stack/kernel/thread.hpp"
+#include "sw_stack/workload/stats.hpp"
+
+namespace subutai::guest {
+
+class Process;
+
+/// What only the workload can add to the results.
+struct WorkloadReport {
+  struct Interval {
+    std::string from, to;  ///< The two marks.
+    IntervalStats stats;
+  };
+  struct NeoconditionVerdict {
+    std::string condition;
+    bool converted = false;
+    bool mutex_dropped = false;
+    std::string reason;  ///< Why it was not converted, or why its mutex stays. Empty if neither.
+  };
+
+  std::string content_hash{};
+  bool has_accesses = false;
+  std::vector<std::string> warnings{};
+  std::vector<Interval> intervals{};
+  std::vector<NeoconditionVerdict> neoconditions{};
+  ReplayStats replay{};
+};
+
+/// What an application does: it adds threads and objects to its Process, and its threads call the
+/// library. A workload that knows its future, as a trace does, may add them all before it starts
+/// and pass on what it knows as ObjectHints. Any other adds them as it runs.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  /// The file that it came from, for messages. Its name in the results follows from this.
+  virtual std::string source() const = 0;
+
+  // The guest makes each of these three calls on every workload before it makes the next. They
+  // take no simulated time, and may throw InputError.
+  /// Adds the threads that are known ahead. The process has no library and no object table yet.
+  virtual void add_threads(Process& process) = 0;
+  /// Adds the objects that are known ahead.
+  virtual void add_objects() {}
+  /// Checks the workload against the cores that the back ends have left to applications.
+  virtual void check_cores() const {}
+
+  /// Starts the threads that nobody creates. The scheduling policy decides when.
+  virtual void start() = 0;
+
+  // For finding and describing a deadlock, beyond what the ledger knows.
+  /// Whether the workload knows that the thread cannot go on until another one does.
+  virtual bool holds_back(const Thread& /*thread*/) const { return false; }
+  /// What the thread waits for, as in "a signal on condition 'c'". Empty to let the ledger say.
+  virtual std::string describe_wait(const Thread& /*thread*/) const { return ""; }
+  /// Where the thread is, as in "file:line".
+  virtual std::string place_of(const Thread& /*thread*/) const { return source(); }
+  /// A sentence to end the report with, if the deadlock may not be the program's fault.
+  virtual std::string doubt_about_deadlock() const { return ""; }
+
+  /// Once it has ended.
+  virtual WorkloadReport report() const { return {}; }
+};
+
+using Workloads = std::vector<std::unique_ptr<Workload>>;
+
+}  // namespace subutai::guest
