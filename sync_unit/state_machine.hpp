@@ -6,6 +6,7 @@
 
 #include "sync_unit/attendance.hpp"
 #include "sync_unit/queues.hpp"
+#include "sync_unit/stats.hpp"
 
 namespace subutai::sync_unit {
 
@@ -23,13 +24,6 @@ struct Service {
   std::span<const TimedReply> replies;
   std::span<const TileId> released_cores;  ///< Where a reply of type Released goes.
   std::uint64_t idle_accesses = 0;  ///< Of `accesses`, those that only keep the thesis's pace.
-};
-
-/// How often the unit did what the thesis's does not.
-struct ExtensionStats {
-  std::uint64_t straggler_hints = 0;
-  std::uint64_t grants_out_of_order = 0;
-  std::uint64_t entries_reclaimed = 0;
 };
 
 /// Synchronization objects on one scratchpad. It knows nothing of the mesh or the wheel.

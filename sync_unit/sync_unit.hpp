@@ -8,21 +8,9 @@
 #include "sim/wheel.hpp"
 #include "sync_unit/observer.hpp"
 #include "sync_unit/state_machine.hpp"
+#include "sync_unit/stats.hpp"
 
 namespace subutai::sync_unit {
-
-struct UnitStats {
-  std::uint64_t requests = 0;
-  Cycles busy_cycles = 0;
-  std::uint64_t scratchpad_accesses = 0;
-  std::uint64_t peak_control_entries = 0;
-  std::uint64_t peak_queue_entries = 0;
-  std::uint64_t peak_input_queue = 0;  ///< Requests that waited for the state machine at one time.
-  std::uint64_t refused_allocations = 0;
-  std::uint64_t refused_locks = 0;
-  std::uint64_t refused_waits = 0;
-  ExtensionStats extensions;
-};
 
 /// The state machine on the mesh: one request at a time, in order of arrival.
 /// noc::Shell makes it a TLM module.
