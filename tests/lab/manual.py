@@ -71,6 +71,6 @@ def _anchors(headings):
         seen[name] += 1
 
 
-DOCS = sorted(ROOT.glob("docs/*.md"))
+DOCS = sorted(ROOT.glob("docs/**/*.md"))
 _OTHERS = [ROOT / "traces/data/README.md", *sorted(ROOT.glob("studies/*.md"))]
 PAGES = [Page(path) for path in (ROOT / "README.md", *DOCS, *_OTHERS)]

@@ -13,8 +13,8 @@ TEST(Golden, Schema) {
 }
 
 TEST(Golden, ConfigurationReference) {
-  const std::string page = read_file(source_file("docs/configuration.md"));
-  expect_golden("docs/configuration.md",
+  const std::string page = read_file(source_file("docs/reference/settings.md"));
+  expect_golden("docs/reference/settings.md",
                 page.substr(0, page.find("| Key | Default |")) + platform::config_reference());
 }
 
