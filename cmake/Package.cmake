@@ -19,7 +19,7 @@ set(systemc_next_release ${CMAKE_MATCH_1}.${systemc_next_patch})
 if(SystemCLanguage_DIR)
   set(systemc_hint ${SystemCLanguage_DIR})
 endif()
-# In a folder of its own, or find_package would take the build folder for an installation.
+# The file goes into a subfolder, so that find_package does not take the build for an installation.
 configure_file(cmake/SubutaiVPConfig.cmake package/SubutaiVPConfig.cmake @ONLY)
 install(FILES cmake/SystemC.cmake ${PROJECT_BINARY_DIR}/package/SubutaiVPConfig.cmake
   ${PROJECT_BINARY_DIR}/SubutaiVPConfigVersion.cmake

@@ -1,4 +1,4 @@
-# Contracted floating point would make results depend on the compiler and the host.
+# Floating point is not contracted, since fused multiply-adds would make results depend on the host.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -ffp-contract=off)
 
 # Parsing the SystemC, Boost and GoogleTest headers costs more than our own code does, so the

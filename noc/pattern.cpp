@@ -20,8 +20,8 @@ TileId shuffled(TileId tile, std::uint32_t tile_count) {
 Pattern pattern_named(std::string_view name) {
   const auto* const found = std::ranges::find(pattern_names, name);
   if (found == pattern_names.end()) {
-    throw InputError("unknown traffic pattern '{}'; did you mean '{}'? The patterns are {}", name,
-                     nearest(name, pattern_names), fmt::join(pattern_names, ", "));
+    throw UnknownName("unknown traffic pattern '{}'; did you mean '{}'? The patterns are {}", name,
+                      nearest(name, pattern_names), fmt::join(pattern_names, ", "));
   }
   return static_cast<Pattern>(found - pattern_names.begin());
 }

@@ -17,7 +17,8 @@ namespace subutai::platform {
 namespace {
 
 // A child writes one byte below `answer_follows` for each step of progress, in percent. Then
-// come that byte and its results, or the message of its error.
+// come that byte and its answer. That is the results as JSON if it exits with status 0, and
+// otherwise one byte for the code of its error, followed by the message.
 constexpr char answer_follows = 101;
 
 void write_all(int pipe, std::string_view bytes) {
@@ -33,16 +34,13 @@ void write_all(int pipe, std::string_view bytes) {
   int status = 0;
   std::string answer;
   try {
-    const Json results = job.work([pipe](double done) {
+    answer = on_one_line(job.work([pipe](double done) {
       write_all(pipe, std::string(1, static_cast<char>(std::clamp(done, 0.0, 1.0) * 100)));
-    });
-    answer = results.dump(-1, ' ', false, Json::error_handler_t::replace);
-  } catch (const std::bad_alloc&) {
-    status = 1;
-    answer = "out of memory; use a smaller trace or chip";
-  } catch (const std::exception& error) {
-    status = exit_status_of(error);
-    answer = error.what();
+    }));
+  } catch (const std::exception& thrown) {
+    const Error error = Error::from(thrown);
+    status = error.exit_status();
+    answer = static_cast<char>(error.code()) + std::string(error.what());
   }
   write_all(pipe, answer_follows + answer);
   _exit(status);
@@ -86,7 +84,10 @@ class Child {
     const std::string prefix = name_.empty() ? "" : name_ + ": ";
     if (WIFSIGNALED(status_))
       throw Failure("{}the simulation was killed: {}", prefix, strsignal(WTERMSIG(status_)));
-    if (WEXITSTATUS(status_) != 0) throw Error(WEXITSTATUS(status_), prefix + answer_);
+    if (answer_.empty())
+      throw Failure("{}the simulation exited with status {}", prefix, WEXITSTATUS(status_));
+    if (WEXITSTATUS(status_) != 0)
+      throw Error(static_cast<ErrorCode>(answer_.front()), prefix + answer_.substr(1));
     return Json::parse(answer_);
   }
 

@@ -14,7 +14,8 @@ struct Job {
 };
 
 /// Runs each job in a forked process, as many at a time as there are cores: SystemC allows a
-/// process only one simulation. Rethrows the error of the first job, in order, that had one.
+/// process only one simulation. If jobs fail, it throws an Error with the code and the message of
+/// the first of them in `jobs`.
 std::vector<Json> run_in_child_processes(const std::vector<Job>& jobs,
                                          const std::function<void(double)>& progress = {});
 

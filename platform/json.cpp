@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
+#include <tuple>
+#include <vector>
 
+#include "io/characters.hpp"
+#include "io/text_input.hpp"
 #include "platform/results/formats.hpp"
 #include "sim/errors.hpp"
-#include "traces/text_input.hpp"
-#include "traces/words.hpp"
 
 namespace subutai::platform {
 namespace {
@@ -17,94 +20,86 @@ constexpr std::size_t max_json_mib = 16;
 constexpr std::size_t max_results_mib = 1024;
 constexpr std::size_t max_json_depth = 32;
 
-/// The library's own builder lets a key stand twice, nests without limit, and searches an object
-/// from its start for each new key.
-class JsonBuilder : public nlohmann::json_sax<Json> {
+/// The parser's callback. It refuses a key that stands twice and deep nesting, both of which the
+/// library allows. It also takes the values, because the library needs quadratic time to keep them
+/// itself: it searches an ordered object for each new key, and an array at each element's end.
+class JsonCollector {
  public:
-  JsonBuilder(Json& root, std::string_view text, const std::string& source)
-      : root_(root), text_(text), source_(source) {}
+  explicit JsonCollector(std::string source) : source_(std::move(source)) {}
 
-  bool null() override { return add(nullptr); }
-  bool boolean(bool value) override { return add(value); }
-  bool number_integer(number_integer_t value) override { return add(value); }
-  bool number_unsigned(number_unsigned_t value) override { return add(value); }
-  bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
-  bool string(string_t& value) override { return add(value); }
-  bool binary(binary_t& value) override { return add(value); }
-  bool start_object(std::size_t /*size*/) override { return descend(Json::object()); }
-  bool start_array(std::size_t /*size*/) override { return descend(Json::array()); }
-  bool end_object() override { return ascend(); }
-  bool end_array() override { return ascend(); }
-
-  bool key(string_t& name) override {
+  /// Returns whether the parser is to keep what it has just read.
+  bool operator()(int /*depth*/, nlohmann::json::parse_event_t event, nlohmann::json& parsed) {
+    using Kind = nlohmann::json::parse_event_t;
+    if (event == Kind::object_start || event == Kind::array_start) return open();
+    if (event == Kind::key) return add_key(parsed.get<std::string>());
+    Json complete = event == Kind::value ? Json(parsed) : close(event == Kind::object_end);
     Level& level = open_.back();
-    level.members.emplace_back(name, nullptr);
-    if (level.keys.insert(name).second) return true;
+    (level.keys.empty() ? level.elements.emplace_back() : level.members.back().second) =
+        std::move(complete);
+    return false;
+  }
+
+  Json document() && { return std::move(open_.front().elements.front()); }
+
+ private:
+  /// An array or an object that has not ended.
+  struct Level {
+    Json::array_t elements;
+    std::vector<std::pair<std::string, Json>> members;
+    std::set<std::string> keys;
+  };
+
+  bool open() {
+    if (open_.size() > max_json_depth)
+      throw InputError("{}: nested more than {} deep", source_, max_json_depth);
+    open_.emplace_back();
+    return true;
+  }
+
+  Json close(bool is_object) {
+    Level level = std::move(open_.back());
+    open_.pop_back();
+    if (!is_object) return std::move(level.elements);
+    return Json::object_t(std::make_move_iterator(level.members.begin()),
+                          std::make_move_iterator(level.members.end()));
+  }
+
+  bool add_key(const std::string& key) {
+    open_.back().members.emplace_back(key, nullptr);
+    if (open_.back().keys.insert(key).second) return true;
     std::vector<std::string_view> path;
-    for (const Level& outer : open_) {
-      if (!outer.members.empty()) path.emplace_back(outer.members.back().first);
+    for (const Level& level : open_) {
+      if (!level.members.empty()) path.emplace_back(level.members.back().first);
     }
     throw InputError("{}: the key '{}' stands twice in one object; keep one", source_,
                      fmt::join(path, "."));
   }
 
-  bool parse_error(std::size_t bytes_read, const std::string& /*token*/,
-                   const Json::exception& error) override {
-    std::string_view message = error.what();
-    message = message.substr(message.find("] ") + 2, 300);
-    // Of a curly quote or a no-break space, the library would show the first byte.
-    const std::string_view rest = text_.substr(std::min(bytes_read - 1, text_.size()));
-    const auto letter_end =
-        std::ranges::find_if(rest, [](char byte) { return (byte & 0x80) == 0; });
-    if (letter_end != rest.begin() && message.find("- invalid literal") != message.npos) {
-      throw InputError("{}: not valid JSON: {}: found {}; use straight quotes and plain spaces",
-                       source_, message.substr(0, message.find(':')),
-                       traces::quote({rest.begin(), letter_end}));
-    }
-    throw InputError("{}: not valid JSON: {}", source_, message);
-  }
-
- private:
-  /// An array or an object that has not ended. A growing Json object would copy its members.
-  struct Level {
-    Json value;
-    std::vector<std::pair<std::string, Json>> members{};
-    std::set<std::string> keys{};
-  };
-
-  bool add(Json value) {
-    if (open_.empty()) {
-      root_ = std::move(value);
-    } else if (open_.back().value.is_array()) {
-      open_.back().value.push_back(std::move(value));
-    } else {
-      open_.back().members.back().second = std::move(value);
-    }
-    return true;
-  }
-
-  bool descend(Json empty) {
-    open_.push_back({std::move(empty)});
-    if (open_.size() <= max_json_depth) return true;
-    throw InputError("{}: nested more than {} deep", source_, max_json_depth);
-  }
-
-  bool ascend() {
-    Level level = std::move(open_.back());
-    open_.pop_back();
-    if (level.value.is_array()) return add(std::move(level.value));
-    return add(Json::object_t(std::make_move_iterator(level.members.begin()),
-                              std::make_move_iterator(level.members.end())));
-  }
-
-  Json& root_;
-  std::string_view text_;
-  const std::string& source_;
-  std::vector<Level> open_;
+  std::string source_;
+  std::vector<Level> open_ = std::vector<Level>(1);  // The first level holds the document.
 };
 
-/// Reads to the end, or a little past `most_mib`; true for the end. `text` may be null.
-bool read_up_to(traces::ByteSource& input, std::size_t most_mib, std::string* text) {
+/// The library's message without its "[json.exception...]" label, cut short.
+std::string_view reason_of(const Json::exception& error) {
+  const std::string_view message = error.what();
+  return message.substr(message.find("] ") + 2, 300);
+}
+
+/// Shows a stray character such as a curly quote or a no-break space whole, because the library
+/// shows only its first byte. All syntax errors have one id, so only their text tells this case.
+std::string describe_syntax_error(const Json::parse_error& error, std::string_view text) {
+  const std::string_view reason = reason_of(error);
+  const std::string_view rest = text.substr(std::min(error.byte - 1, text.size()));
+  const auto next_ascii = std::ranges::find_if(rest, [](char byte) { return (byte & 0x80) == 0; });
+  if (next_ascii == rest.begin() || reason.find("- invalid literal") == std::string_view::npos)
+    return std::string(reason);
+  return fmt::format("{}: found {}; use straight quotes and plain spaces",
+                     reason.substr(0, reason.find(':')), io::quote({rest.begin(), next_ascii}));
+}
+
+/// Appends the input to `text`, or only measures it if `text` is null. Returns false, and stops, as
+/// soon as there is more than `most_mib`.
+bool read_up_to(io::ByteSource& input, std::size_t most_mib, std::string* text) {
   std::string piece(1 << 16, '\0');
   for (std::size_t bytes = text != nullptr ? text->size() : 0; bytes <= most_mib << 20;) {
     const std::size_t size = input.read(piece.data(), piece.size());
@@ -135,16 +130,16 @@ void write_indented(std::ostream& out, const Json& json, std::size_t depth, bool
 }  // namespace
 
 Json read_json(const std::filesystem::path& path) {
-  const auto input = traces::open_text(path);
+  const auto input = io::open_text(path);
   std::string text;
   if (!read_up_to(*input, max_json_mib, &text)) {
     if (text.find(results_format) == std::string::npos) {
       throw InputError("{}: larger than {} MiB, which only results may be", path.string(),
                        max_json_mib);
     }
-    // Measuring first spares the memory for what would be refused.
-    const bool may_fit = !traces::can_be_read_twice(path) ||
-                         read_up_to(*traces::open_text(path), max_results_mib, nullptr);
+    // The file is measured before it is stored, so that one that is too large costs no memory.
+    const bool may_fit =
+        !io::can_be_read_twice(path) || read_up_to(*io::open_text(path), max_results_mib, nullptr);
     if (!may_fit || !read_up_to(*input, max_results_mib, &text)) {
       throw InputError("{}: results larger than {} MiB are not read", path.string(),
                        max_results_mib);
@@ -154,15 +149,20 @@ Json read_json(const std::filesystem::path& path) {
 }
 
 Json parse_json(const std::string& text, const std::string& source) {
-  // The library would take a zero byte for the end.
+  // A zero byte is refused here, because the library would take it for the end of the text.
   if (text.find('\0') != std::string::npos) {
     throw InputError("{}: not valid JSON: it holds binary data", source);
   }
-  Json json;
-  JsonBuilder builder(json, text, source);
-  Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
-                  /*ignore_comments=*/true);
-  return json;
+  try {
+    JsonCollector collector(source);
+    std::ignore = nlohmann::json::parse(text, std::ref(collector), /*allow_exceptions=*/true,
+                                        /*ignore_comments=*/true);
+    return std::move(collector).document();
+  } catch (const Json::parse_error& error) {
+    throw InputError("{}: not valid JSON: {}", source, describe_syntax_error(error, text));
+  } catch (const Json::out_of_range& error) {  // A number that no double can hold.
+    throw InputError("{}: not valid JSON: {}", source, reason_of(error));
+  }
 }
 
 void write_json(std::ostream& out, const Json& json) {
@@ -170,7 +170,7 @@ void write_json(std::ostream& out, const Json& json) {
   out << '\n';
 }
 
-// Names come from traces and paths, which need not be valid UTF-8.
+// Invalid UTF-8 is replaced and not refused, because paths and names may hold any bytes.
 std::string on_one_line(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

@@ -13,7 +13,8 @@ using Json = nlohmann::ordered_json;
 Json read_json(const std::filesystem::path& path);
 Json parse_json(const std::string& text, const std::string& source);
 
-/// Indented, but with each array element that holds no array on one line: tables stay tables.
+/// Indented, but with each array element that holds no array on one line, so that a list of
+/// records reads as a table.
 void write_json(std::ostream& out, const Json& json);
 
 std::string on_one_line(const Json& json);

@@ -24,7 +24,7 @@ void check_object_names(std::string_view key, const auto& wanted,
   }
   for (const std::string& name : wanted) {
     if (names.contains(name)) continue;
-    throw InputError(
+    throw UnknownName(
         "{}: no trace has {} '{}'{}", key,
         kind ? fmt::format("a {}", kind_name(*kind)) : "an object", name,
         names.empty() ? "" : fmt::format("; did you mean '{}'?", nearest(name, names)));

@@ -63,8 +63,8 @@ Json run_once(const Config& config, guest::Workloads workloads, const Simulation
   if (guest.finished())
     return describe({config, guest, hardware->chip.stats(), wheel.now(), wheel.events_fired()});
   if (wheel.next_due() == never || guest.deadlocked(wheel.now())) {
-    throw ProgramStuck("the simulated program deadlocked at {} ns:{}",
-                       clock.to_ns(guest.calls().last_progress), guest.describe_deadlock());
+    throw Deadlocked("the simulated program deadlocked at {} ns:{}",
+                     clock.to_ns(guest.calls().last_progress), guest.describe_deadlock());
   }
   throw TimeLimitReached("the simulated program was still running after {} ms ({}){}", limit_ms,
                          config.limit_ms ? "limits.simulated_ms" : "the longest run there can be",

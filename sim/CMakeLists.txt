@@ -1,6 +1,5 @@
 subutai_library(sim
-  SOURCES fiber.cpp histogram.cpp lockstep.cpp output_file.cpp spelling.cpp
-          wheel.cpp wheel_driver.cpp
+  SOURCES errors.cpp fiber.cpp histogram.cpp lockstep.cpp spelling.cpp wheel.cpp wheel_driver.cpp
   LINKS Boost::context fmt::fmt subutai::systemc)
 # The convenience sockets need dynamic processes, whichever header includes SystemC first.
 target_compile_definitions(subutai_sim PUBLIC

@@ -9,8 +9,8 @@
 namespace subutai {
 namespace {
 
-// Not a power of two, or the tops of all stacks would compete for the same sets of the host's
-// cache.
+// The size is not a power of two, because the tops of all stacks would then compete for the same
+// sets of the host's cache.
 constexpr std::size_t stack_bytes = 96 * 1024 + 17 * 64;
 
 }  // namespace
@@ -57,8 +57,8 @@ void Fiber::after_entering() {
   __sanitizer_finish_switch_fiber(own_stack_.shadow, &caller_stack_.bottom, &caller_stack_.bytes);
 }
 
-void Fiber::before_leaving(bool for_good) {
-  __sanitizer_start_switch_fiber(for_good ? nullptr : &own_stack_.shadow, caller_stack_.bottom,
+void Fiber::before_leaving(bool is_ending) {
+  __sanitizer_start_switch_fiber(is_ending ? nullptr : &own_stack_.shadow, caller_stack_.bottom,
                                  caller_stack_.bytes);
 }
 

@@ -50,7 +50,7 @@ class Fiber {
   // AddressSanitizer must be told which stack is in use.
   void before_entering();
   void after_entering();
-  void before_leaving(bool for_good);
+  void before_leaving(bool is_ending);
   void after_returning();
 
   struct Stack {
@@ -61,7 +61,7 @@ class Fiber {
 #else
   void before_entering() {}
   void after_entering() {}
-  void before_leaving(bool /*for_good*/) {}
+  void before_leaving(bool /*is_ending*/) {}
   void after_returning() {}
 #endif
 

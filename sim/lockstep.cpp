@@ -8,7 +8,8 @@ namespace {
 using sc_core::sc_time;
 using sc_core::sc_time_stamp;
 
-// Asked for only once the simulation runs, so that the user may still choose the resolution.
+// Call this only once the simulation runs: asking fixes the resolution, which the user may still
+// set.
 Wide ticks_per_second() {
   static const Wide ticks = sc_time(1, sc_core::SC_SEC).value();
   return ticks;

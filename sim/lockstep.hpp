@@ -31,7 +31,7 @@ class Lockstep : public sc_core::sc_module {
   sc_core::sc_time time_of(Cycles cycle) const;
   /// The first clock edge that is not before `delay` from now.
   Cycles edge_after(const sc_core::sc_time& delay = sc_core::SC_ZERO_TIME) const;
-  /// From an SC_THREAD.
+  /// Suspends the calling SC_THREAD until that cycle.
   void wait_until(Cycles cycle) const;
 
  private:

@@ -7,7 +7,8 @@
 
 namespace subutai {
 
-/// SplitMix64. The standard library's distributions differ between vendors; these do not.
+/// SplitMix64, with distributions of its own. The standard library's differ between vendors, and
+/// equal seeds must give equal results everywhere.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(seed) {}

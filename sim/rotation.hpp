@@ -9,14 +9,14 @@ namespace subutai {
 /// A handle's place among those of its location, in the order of their first grants.
 using Seat = std::uint32_t;
 
-/// The order in which a location is granted. A slot is one writer, or the readers of one priority.
-/// A turn is a slot's number plus the slots of all earlier rounds; one-shot handles have only round
-/// 0.
+/// The order in which the location of an ordered read-write lock (ORWL) is granted. Each slot holds
+/// one writer, or all the readers of one priority. The slots are granted in order, round after
+/// round, and a turn counts the slots granted so far. One-shot handles take part in round 0 only.
 struct Rotation {
   struct Slot {
     Seat first = 0;
     std::uint32_t size = 0;
-    std::uint32_t iterative = 0;  ///< These have the slot's first seats.
+    std::uint32_t iterative = 0;  ///< How many return in each round. They have the first seats.
   };
 
   std::vector<Slot> slots;
@@ -36,7 +36,7 @@ struct Rotation {
   }
 };
 
-/// Whose turn it is, as the model prescribes.
+/// Follows a Rotation. A turn ends when all its members have acquired and released the location.
 class Turns {
  public:
   explicit Turns(const Rotation& rotation) : rotation_(rotation), states_(rotation.handles.size()) {

@@ -14,7 +14,7 @@ inline constexpr Cycles never = std::numeric_limits<Cycles>::max();
 /// A byte address in simulated memory.
 using Address = std::uint64_t;
 
-/// x + width * y. A tile's core has the same number.
+/// The tile at (x, y) has the number x + width * y, and so has its core.
 enum class TileId : std::uint16_t {};
 
 /// A guest thread, numbered across all applications on the chip.

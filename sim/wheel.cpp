@@ -44,7 +44,8 @@ Cycles Wheel::next_due() const {
   return now_ + (group * 64 + std::countr_zero(used_slots_[group]) - slot) % horizon;
 }
 
-// Far events take their slots before anything else can, which keeps the order of scheduling.
+// A far event moves to its slot as soon as its cycle is within the horizon. No later call can have
+// used that slot yet, so the events of a cycle stay in the order of their scheduling.
 [[gnu::noinline]] void Wheel::bring_near() {
   while (first_far_ - now_ < horizon) {
     put_in_slot(*far_.begin());

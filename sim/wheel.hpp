@@ -8,7 +8,8 @@
 
 namespace subutai {
 
-/// A callback that its owner keeps and schedules again and again, so that time costs no allocation.
+/// A callback that its owner keeps and schedules again and again, so that scheduling never
+/// allocates.
 ///
 ///     Event timer_ = Event::calling<&Core::expire>(this);
 class Event {
@@ -50,9 +51,9 @@ class Wheel {
   Cycles now() const { return now_; }
   std::uint64_t events_fired() const { return events_fired_; }
 
-  /// Fires `event` at `due` >= now(), instead of when it was due before.
+  /// Fires `event` at `due` >= now(). An event that is already scheduled is moved.
   void schedule_at(Event& event, Cycles due) {
-    // One call for both rare cases lets a caller that ends here save no registers.
+    // Both rare cases share one tail call, so that the common case needs to save no registers.
     if (event.scheduled() || due - now_ >= horizon) [[unlikely]] {
       return move(event, due);
     }

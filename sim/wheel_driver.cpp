@@ -32,7 +32,8 @@ void WheelDriver::run_stretch() {
     const auto wheel_time = sc_core::sc_time::from_value(clock_.to_ps(wheel_.now()));
     resume_.notify(wheel_time - sc_core::sc_time_stamp());
   } catch (...) {
-    // The kernel would turn it into a report and lose its type.
+    // The error is kept for run(), because the kernel would turn it into a report and lose its
+    // type.
     error_ = std::current_exception();
   }
 }

@@ -26,7 +26,8 @@ class TraceBuilder {
   /// Events from now on are appended to each thread from `first` to `last`.
   void start_section(ThreadNumber first, ThreadNumber last);
 
-  /// The object of this name, which is made at its first mention. `destroy` knows no kind.
+  /// The object of this name, which is made at its first mention. A `destroy` line does not say
+  /// what kind of object it names, and passes none.
   ObjectIndex object(std::string_view name, std::optional<ObjectKind> kind);
 
   void add(Event event);
@@ -39,10 +40,9 @@ class TraceBuilder {
   /// Gives each thread its program and runs the checks.
   Trace finish() &&;
 
-  template <class... Args>
+  template <class Kind = InputError, class... Args>
   [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) const {
-    throw InputError("{}: {}", trace_.place(line_),
-                     fmt::format(format, std::forward<Args>(args)...));
+    throw Kind("{}: {}", trace_.place(line_), fmt::format(format, std::forward<Args>(args)...));
   }
 
  private:
@@ -51,7 +51,7 @@ class TraceBuilder {
     std::uint32_t events;
   };
   struct Mentions {
-    std::uint64_t first_line = 0;  // Of those that tell the kind, if any does.
+    std::uint64_t first_line = 0;  // The first that tells the kind, or else the first of all.
     std::uint64_t init_line = 0;
     bool has_kind = false;
     bool initialized = false;

@@ -8,7 +8,7 @@
 namespace subutai::traces {
 
 /// Runs the checks that need whole programs, and sets Thread::created. Throws InputError.
-/// Each program is walked a few times as it is written, whatever its repeats and its threads.
+/// The time depends on the length of the text alone, since repeats and ranges are not expanded.
 void check_trace(Trace& trace);
 
 /// The part of check_trace() that follows the mutexes and rwlocks that each thread holds.
@@ -17,7 +17,7 @@ void check_held_locks(const Trace& trace);
 /// The part that follows handles. It also sets Trace::rotations and each handle's seat.
 void check_handles(Trace& trace);
 
-/// An event, for a check to complain about.
+/// The place of an event, so that a check's error can name its line.
 struct Site {
   const Trace& trace;
   const Program& program;

@@ -20,7 +20,7 @@ inline constexpr std::uint64_t objects = Event::max_operand;
 inline constexpr std::uint64_t access_bytes = Event::max_operand;
 inline constexpr std::uint64_t address = (std::uint64_t{1} << 48) - 1;
 inline constexpr std::uint64_t permits = (std::uint64_t{1} << 31) - 1;
-/// Of a text, blank ones included; without a text, the events and the starts of sections.
+/// Blank lines count. For a generated trace, each event and each start of a section is a line.
 inline constexpr std::uint64_t lines = 1 << 30;
 /// Events stored a second time because a range's threads differ in their other sections.
 inline constexpr std::uint64_t copied_events = 1 << 26;

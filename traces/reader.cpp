@@ -8,12 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "io/text_input.hpp"
 #include "sim/spelling.hpp"
 #include "sim/types.hpp"
 #include "traces/builder.hpp"
 #include "traces/limits.hpp"
 #include "traces/syntax.hpp"
-#include "traces/text_input.hpp"
 #include "traces/words.hpp"
 
 namespace subutai::traces {
@@ -285,7 +285,8 @@ class Parser {
     }
     std::vector<std::string_view> keywords{thread_keyword};
     for (const Syntax& each : syntax) keywords.push_back(each.keyword);
-    builder_.refuse("unknown keyword {}; did you mean '{}'?", quote(word), nearest(word, keywords));
+    builder_.refuse<UnknownName>("unknown keyword {}; did you mean '{}'?", quote(word),
+                                 nearest(word, keywords));
   }
 
   TraceBuilder& builder_;
@@ -306,7 +307,7 @@ void check_size(const std::string& source, std::uint64_t bytes, std::uint64_t li
 }
 
 /// Checks the size alone, which takes no memory and a fraction of the time of parsing.
-void measure(ByteSource& text, const std::string& source) {
+void measure(io::ByteSource& text, const std::string& source) {
   std::string piece(piece_bytes, '\0');
   std::uint64_t bytes = 0, line_feeds = 0, returns = 0;
   while (const std::size_t size = text.read(piece.data(), piece.size())) {
@@ -335,7 +336,7 @@ void replace_lone_returns(std::string& text) {
 }
 
 /// Calls `when_long` once if the text turns out to be long.
-Trace parse_text(ByteSource& text, const std::string& source,
+Trace parse_text(io::ByteSource& text, const std::string& source,
                  const std::function<void()>& when_long) {
   constexpr std::uint64_t long_bytes = 64 * piece_bytes;
   TraceBuilder builder(source);
@@ -380,14 +381,14 @@ Trace parse_text(ByteSource& text, const std::string& source,
 // A small archive can unpack to more events than memory holds, so a long text is measured before
 // the rest of it is stored.
 Trace read_trace(const std::filesystem::path& path) {
-  return parse_text(*open_text(path), path.string(), [&] {
-    if (can_be_read_twice(path)) measure(*open_text(path), path.string());
+  return parse_text(*io::open_text(path), path.string(), [&] {
+    if (io::can_be_read_twice(path)) measure(*io::open_text(path), path.string());
   });
 }
 
 Trace parse_trace(std::string_view text, const std::string& source) {
-  return parse_text(*open_text(text, source), source,
-                    [&] { measure(*open_text(text, source), source); });
+  return parse_text(*io::open_text(text, source), source,
+                    [&] { measure(*io::open_text(text, source), source); });
 }
 
 }  // namespace subutai::traces

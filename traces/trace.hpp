@@ -34,10 +34,10 @@ enum class Op : std::uint8_t {  // operand        value
   CondSignal,                   // condition
   CondBroadcast,                // condition
   ReadLock,                     // rwlock         rank + 1, or 0 for none
-  WriteLock,                    // rwlock         the same
+  WriteLock,                    // rwlock         rank + 1, or 0 for none
   RwUnlock,                     // rwlock
   SemInit,                      // semaphore      permits
-  SemWait,                      // semaphore      the same
+  SemWait,                      // semaphore      rank + 1, or 0 for none
   SemPost,                      // semaphore
   Add,                          // variable       amount, in two's complement
   Destroy,                      // object
@@ -72,7 +72,7 @@ class Event {
   constexpr Op op() const { return static_cast<Op>(head_ & 0xff); }
   constexpr std::uint32_t operand() const { return head_ >> 8; }
   constexpr std::uint64_t value() const { return std::uint64_t{high_} << 32 | low_; }
-  /// Of an event that ranked() can make.
+  /// The place of this acquisition in its object's recorded order. Only for ranked()'s events.
   constexpr std::uint64_t rank() const { return op() == Op::Lock ? value() : value() - 1; }
 
   friend bool operator==(Event, Event) = default;
@@ -102,7 +102,7 @@ struct Object {
   std::uint32_t count = 0;
 };
 
-/// The rest of a cond_wait line.
+/// The operands of a cond_wait line that do not fit in its Event.
 struct Wait {
   ObjectIndex mutex = 0;
   std::uint64_t rank = unranked;

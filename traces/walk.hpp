@@ -85,7 +85,8 @@ class Cursor {
 
   void close_pass() {
     Loop& loop = loops_.back();
-    // An outer loop may have left last_ beyond this End, so both bounds count.
+    // A body that executed nothing is not repeated, so that an empty loop takes no time. Both
+    // bounds are tested, because an outer loop may have left last_ beyond this End.
     const bool body_has_events = last_ != nullptr && last_ >= loop.body && last_ < next_;
     if (--loop.passes_left > 0 && body_has_events) {
       next_ = loop.body;

@@ -6,7 +6,11 @@
 #include <string>
 #include <string_view>
 
+#include "io/characters.hpp"
+
 namespace subutai::traces {
+
+using io::quote;
 
 /// The words of one line, up to its comment.
 class Words {
@@ -44,9 +48,6 @@ inline std::optional<std::uint64_t> parse_number(std::string_view word) {
 
 /// Whether `word` is the lower-case `keyword` in any case.
 bool is_keyword(std::string_view word, std::string_view keyword);
-
-/// A word of the input for a message: in quotes, shortened, with what cannot be seen spelt out.
-std::string quote(std::string_view word);
 
 /// Why this cannot name an object; empty if it can.
 std::string flaw_in_name(std::string_view name);

@@ -8,16 +8,16 @@
 namespace subutai::traces {
 namespace {
 
-void write_range(std::uint64_t first, std::uint64_t last, CompressedOutput& out) {
+void write_range(std::uint64_t first, std::uint64_t last, io::CompressedOutput& out) {
   out.print(" {}", first);
   if (last != first) out.print("-{}", last);
 }
 
-void write_rank(std::uint64_t rank, CompressedOutput& out) {
+void write_rank(std::uint64_t rank, io::CompressedOutput& out) {
   if (rank != unranked) out.print(" rank {}", rank);
 }
 
-void write_wait(const Wait& wait, const Trace& trace, CompressedOutput& out) {
+void write_wait(const Wait& wait, const Trace& trace, io::CompressedOutput& out) {
   out.print(" {}", trace.objects[wait.mutex].name);
   if (wait.recorded) {
     out.print(" after {}:{}", wait.sender, wait.signal);
@@ -27,7 +27,7 @@ void write_wait(const Wait& wait, const Trace& trace, CompressedOutput& out) {
   }
 }
 
-void write_arguments(Event event, const Trace& trace, CompressedOutput& out) {
+void write_arguments(Event event, const Trace& trace, io::CompressedOutput& out) {
   if (names_object(event.op())) out.print(" {}", trace.objects[event.operand()].name);
   switch (event.op()) {
     case Op::Compute:
@@ -65,7 +65,7 @@ void write_arguments(Event event, const Trace& trace, CompressedOutput& out) {
   }
 }
 
-void write_program(const Program& program, const Trace& trace, CompressedOutput& out) {
+void write_program(const Program& program, const Trace& trace, io::CompressedOutput& out) {
   std::size_t depth = 1;
   for (const Event event : program.events) {
     if (event.op() == Op::End) --depth;
@@ -79,7 +79,7 @@ void write_program(const Program& program, const Trace& trace, CompressedOutput&
 
 }  // namespace
 
-void write_header(CompressedOutput& out, const std::vector<std::string>& comments) {
+void write_header(io::CompressedOutput& out, const std::vector<std::string>& comments) {
   out.print("{} {}\n", header_keyword, limits::format_version);
   for (std::string_view rest : comments) {
     do {
@@ -93,7 +93,7 @@ void write_header(CompressedOutput& out, const std::vector<std::string>& comment
   }
 }
 
-void write_trace(const Trace& trace, CompressedOutput& out,
+void write_trace(const Trace& trace, io::CompressedOutput& out,
                  const std::vector<std::string>& comments) {
   write_header(out, comments);
   for (const std::string& warning : trace.warnings) out.print("{}{}\n", warning_comment, warning);
@@ -113,7 +113,7 @@ void write_trace(const Trace& trace, CompressedOutput& out,
 
 void write_trace(const Trace& trace, const std::filesystem::path& path,
                  const std::vector<std::string>& comments) {
-  CompressedOutput out(path);
+  io::CompressedOutput out(path);
   write_trace(trace, out, comments);
   out.commit();
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "traces/compressed_output.hpp"
+#include "io/compressed_output.hpp"
 #include "traces/trace.hpp"
 
 namespace subutai::traces {
@@ -14,10 +14,10 @@ void write_trace(const Trace& trace, const std::filesystem::path& path,
                  const std::vector<std::string>& comments = {});
 
 /// The same into a file that is already open. The caller commits it.
-void write_trace(const Trace& trace, CompressedOutput& out,
+void write_trace(const Trace& trace, io::CompressedOutput& out,
                  const std::vector<std::string>& comments = {});
 
 /// The line that starts every trace, then the comments, which may hold any text.
-void write_header(CompressedOutput& out, const std::vector<std::string>& comments);
+void write_header(io::CompressedOutput& out, const std::vector<std::string>& comments);
 
 }  // namespace subutai::traces

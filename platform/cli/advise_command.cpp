@@ -71,7 +71,7 @@ std::string describe_trials(const Advice& advice) {
 int advise(const Arguments& arguments) {
   const Config config = config_from(arguments);
   Report report(arguments);
-  std::optional<OutputFile> output;
+  std::optional<io::OutputFile> output;
   if (arguments.has("output")) output.emplace(output_path(arguments, "output"));
   const auto traces = read_traces(arguments.operands);
 

@@ -32,7 +32,7 @@ po::options_description describe_options(const Command& command) {
 
 Arguments parse_arguments(const Command& command, const po::options_description& description,
                           const std::vector<std::string>& words) {
-  // An abbreviation that works today would break when an option is added.
+  // Options cannot be abbreviated, because an abbreviation could break when an option is added.
   constexpr int style =
       po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   Arguments arguments;
@@ -46,8 +46,8 @@ Arguments parse_arguments(const Command& command, const po::options_description&
   } catch (const po::unknown_option& error) {
     std::vector<std::string> names = {"--help"};
     for (const Option& option : command.options) names.push_back("--" + long_name(option));
-    throw InputError("{} has no option {}; did you mean {}?", command.name, error.get_option_name(),
-                     nearest(error.get_option_name(), names));
+    throw UnknownName("{} has no option {}; did you mean {}?", command.name,
+                      error.get_option_name(), nearest(error.get_option_name(), names));
   } catch (const po::error& error) {
     throw InputError("{}: {}", command.name, error.what());
   }
@@ -56,7 +56,7 @@ Arguments parse_arguments(const Command& command, const po::options_description&
 
 Json checked_number(const std::string& name, const std::string& text, const ValueType& type) {
   if (Json::accept(text)) return type.check(parse_json(text, "--" + name), "--" + name);
-  // Such as .5, which JSON does not allow.
+  // Numbers that JSON does not allow, such as .5, are accepted too.
   char* end = nullptr;
   const double number = std::strtod(text.c_str(), &end);
   return type.check(

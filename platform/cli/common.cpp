@@ -27,7 +27,8 @@ Config config_from(const Arguments& arguments) {
 }
 
 std::vector<traces::Trace> read_traces(const std::vector<std::string>& paths) {
-  if (paths.size() > guest::Heap::max_applications) {  // Before they take time and memory.
+  // The number is checked first, because reading the traces takes time and memory.
+  if (paths.size() > guest::Heap::max_applications) {
     throw InputError("{} traces are too many; give at most {}", paths.size(),
                      guest::Heap::max_applications);
   }

@@ -2,10 +2,10 @@
 
 // What the commands that simulate have in common.
 
+#include "io/output_file.hpp"
 #include "platform/cli/command.hpp"
 #include "platform/config/config.hpp"
 #include "platform/json.hpp"
-#include "sim/output_file.hpp"
 #include "traces/trace.hpp"
 
 namespace subutai::platform {
@@ -17,7 +17,8 @@ std::vector<Option> with_common_options(std::vector<Option> own = {});
 Config config_from(const Arguments& arguments);
 std::vector<traces::Trace> read_traces(const std::vector<std::string>& paths);
 
-/// The option's value, unless it names a file that the command reads or writes anyway.
+/// The path that the option names. Throws InputError if that would overwrite an input or another
+/// output of the command.
 std::string output_path(const Arguments& arguments, const std::string& option);
 
 /// Where a command's outcome goes: text to standard output and JSON to the --json file, or with
@@ -31,7 +32,7 @@ class Report {
   void deliver(const Json& json, const std::string& text);
 
  private:
-  std::optional<OutputFile> file_;
+  std::optional<io::OutputFile> file_;
   bool json_only_ = false;
 };
 

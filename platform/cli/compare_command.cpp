@@ -14,56 +14,56 @@ namespace subutai::platform {
 namespace {
 
 /// One run to make: a name, and the files and assignments that configure it.
-struct Contender {
+struct PlannedRun {
   std::string name;
   std::vector<std::string> files;
   std::vector<std::string> assignments;
 };
 
-std::vector<Contender> with_variants(const Contender& base,
-                                     const std::vector<std::string>& variants) {
-  std::vector<Contender> contenders;
+std::vector<PlannedRun> with_variants(const PlannedRun& base,
+                                      const std::vector<std::string>& variants) {
+  std::vector<PlannedRun> planned;
   for (const std::string& variant : variants) {
     const std::size_t equals = variant.find('=');
     if (equals == 0 || equals == std::string::npos) {
       throw InputError("--variant {}: expected NAME=FILE, as in thesis=configs/thesis.json",
                        variant);
     }
-    Contender& contender = contenders.emplace_back(base);
-    contender.name = variant.substr(0, equals);
-    contender.files.push_back(variant.substr(equals + 1));
+    PlannedRun& run = planned.emplace_back(base);
+    run.name = variant.substr(0, equals);
+    run.files.push_back(variant.substr(equals + 1));
   }
-  return contenders;
+  return planned;
 }
 
-std::vector<Contender> with_backends(const std::vector<Contender>& variants,
-                                     const std::string& list) {
+std::vector<PlannedRun> with_backends(const std::vector<PlannedRun>& variants,
+                                      const std::string& list) {
   std::vector<std::string> backends;
   boost::split(backends, list, boost::is_any_of(","));
-  std::vector<Contender> contenders;
-  for (const Contender& variant : variants) {
+  std::vector<PlannedRun> planned;
+  for (const PlannedRun& variant : variants) {
     for (std::string backend : backends) {
       boost::trim(backend);
       ValueType::choice(guest::backend_names()).check(backend, "--backends");
-      Contender& contender = contenders.emplace_back(variant);
-      contender.name = variant.name.empty() ? backend : fmt::format("{}/{}", variant.name, backend);
-      contender.assignments.push_back("sync.backend=" + backend);
+      PlannedRun& run = planned.emplace_back(variant);
+      run.name = variant.name.empty() ? backend : fmt::format("{}/{}", variant.name, backend);
+      run.assignments.push_back("sync.backend=" + backend);
     }
   }
-  return contenders;
+  return planned;
 }
 
-std::vector<Contender> plan_runs(const Arguments& arguments, bool has_saved_results) {
-  Contender base{"", arguments.all("config"), arguments.all("set")};
-  std::vector<Contender> contenders = with_variants(base, arguments.all("variant"));
+std::vector<PlannedRun> plan_runs(const Arguments& arguments, bool has_saved_results) {
+  PlannedRun base{"", arguments.all("config"), arguments.all("set")};
+  std::vector<PlannedRun> planned = with_variants(base, arguments.all("variant"));
   if (arguments.has("backends")) {
-    return with_backends(contenders.empty() ? std::vector{base} : contenders,
+    return with_backends(planned.empty() ? std::vector{base} : planned,
                          arguments.required("backends"));
   }
-  if (contenders.empty() && !has_saved_results) return with_backends({base}, "futex,subutai,ideal");
+  if (planned.empty() && !has_saved_results) return with_backends({base}, "futex,subutai,ideal");
   base.name = "base";
-  if (contenders.size() < (has_saved_results ? 1 : 2)) contenders.insert(contenders.begin(), base);
-  return contenders;
+  if (planned.size() < (has_saved_results ? 1 : 2)) planned.insert(planned.begin(), base);
+  return planned;
 }
 
 Json& add_run(Json& runs, const std::string& name) {
@@ -71,11 +71,11 @@ Json& add_run(Json& runs, const std::string& name) {
   return runs[name];
 }
 
-void simulate_all(const std::vector<Contender>& contenders, const std::vector<std::string>& paths,
+void simulate_all(const std::vector<PlannedRun>& planned, const std::vector<std::string>& paths,
                   Json& runs) {
   std::vector<traces::Trace> traces;
   std::vector<Job> jobs;
-  for (const auto& [name, files, assignments] : contenders) {
+  for (const auto& [name, files, assignments] : planned) {
     add_run(runs, name);
     jobs.push_back(
         {name, [&traces, config = load_config(files, assignments)](const auto& progress) {

@@ -2,10 +2,10 @@
 #include <iostream>
 #include <iterator>
 
+#include "io/output_file.hpp"
 #include "platform/cli/command.hpp"
 #include "platform/cli/resources.hpp"
 #include "sim/errors.hpp"
-#include "sim/output_file.hpp"
 
 namespace subutai::platform {
 namespace {
@@ -37,7 +37,7 @@ int copy_examples(const Arguments& arguments) {
     create_directories((to / file).parent_path(), error);
     if (error)
       throw InputError("cannot create {}: {}", (to / file).parent_path().string(), error.message());
-    OutputFile copy(to / file);
+    io::OutputFile copy(to / file);
     copy.stream() << bytes_of(from / file);
     copy.commit();
     std::cout << (to / file).string() << '\n';

@@ -3,10 +3,11 @@
 #include <iostream>
 #include <systemc>
 
+#include "io/output_file.hpp"
 #include "platform/cli/command.hpp"
+#include "platform/json.hpp"
 #include "platform/results/host.hpp"
 #include "sim/errors.hpp"
-#include "sim/output_file.hpp"
 #include "sim/spelling.hpp"
 
 namespace subutai::platform {
@@ -54,12 +55,27 @@ int dispatch(const std::vector<std::string>& words) {
     if (command.name == first) return command.execute({words.begin() + 1, words.end()});
     names.push_back(command.name);
   }
-  throw InputError("unknown command '{}'; did you mean '{}'? --help lists them", first,
-                   nearest(first, names));
+  throw UnknownName("unknown command '{}'; did you mean '{}'? --help lists them", first,
+                    nearest(first, names));
 }
 
-void die_without_drafts(int signal) {
-  OutputFile::discard_drafts();
+/// Prints the error and returns its exit status. With SUBUTAI_ERROR_FORMAT=json it prints one line
+/// of JSON, so that a calling program can test the code instead of matching the message.
+int report_error(const Error& error) {
+  const char* const format = std::getenv("SUBUTAI_ERROR_FORMAT");
+  if (format != nullptr && std::string_view(format) == "json") {
+    std::cerr << on_one_line({{"format", "subutai-error 1"},
+                              {"code", error_code_name(error.code())},
+                              {"message", error.what()}})
+              << '\n';
+  } else {
+    std::cerr << "subutai-vp: " << error.what() << '\n';
+  }
+  return error.exit_status();
+}
+
+void discard_drafts_and_die(int signal) {
+  io::OutputFile::discard_drafts();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -71,10 +87,10 @@ void handle_unless_ignored(int signal, void (*handler)(int)) {
 
 void handle_signals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU}) {
-    handle_unless_ignored(signal, die_without_drafts);
+    handle_unless_ignored(signal, discard_drafts_and_die);
   }
-  // A write past `ulimit -f` then fails as on a full disk. A recorded program would inherit
-  // SIG_IGN.
+  // SIGXFSZ gets an empty handler, so that a write past `ulimit -f` fails as on a full disk.
+  // SIG_IGN would do the same, but a recorded program would inherit it.
   handle_unless_ignored(SIGXFSZ, [](int /*signal*/) {});
 }
 
@@ -88,12 +104,8 @@ int sc_main(int argc, char** argv) {
     const int status = platform::dispatch({argv + 1, argv + argc});
     if (!std::cout.flush()) throw Failure("cannot write to standard output");
     return status;
-  } catch (const std::bad_alloc&) {
-    std::cerr << "subutai-vp: out of memory; use a smaller trace or chip\n";
-    return 1;
   } catch (const std::exception& error) {
-    std::cerr << "subutai-vp: " << error.what() << '\n';
-    return exit_status_of(error);
+    return platform::report_error(Error::from(error));
   }
 }
 

@@ -2,8 +2,8 @@
 
 // What the commands that write a synthetic trace have in common.
 
+#include "io/compressed_output.hpp"
 #include "platform/cli/command.hpp"
-#include "traces/compressed_output.hpp"
 #include "traces/trace.hpp"
 
 namespace subutai::platform {
@@ -22,7 +22,7 @@ class TraceOutput {
 
  private:
   std::string name_;
-  traces::CompressedOutput file_;
+  io::CompressedOutput file_;
 };
 
 }  // namespace subutai::platform

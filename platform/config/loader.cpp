@@ -4,11 +4,11 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <set>
 
+#include "io/characters.hpp"
 #include "platform/config/settings.hpp"
 #include "platform/results/formats.hpp"
 #include "sim/errors.hpp"
 #include "sim/spelling.hpp"
-#include "traces/words.hpp"
 
 namespace subutai::platform {
 namespace {
@@ -55,8 +55,8 @@ class Loader {
       is_group = is_group || setting.key.starts_with(key + ".");
     }
     if (!is_group) {
-      throw InputError("{}: unknown key {}; did you mean '{}'?", source, traces::quote(key),
-                       nearest_key(key));
+      throw UnknownName("{}: unknown key {}; did you mean '{}'?", source, io::quote(key),
+                        nearest_key(key));
     }
     if (!value.is_object()) {
       throw InputError("{}: {}: found {}, but it is a group of settings such as {}", source, key,
@@ -72,7 +72,8 @@ class Loader {
     for (const auto& entry : value.items()) note_given(setting.key + "." + entry.key(), source);
   }
 
-  // To JSON, {"mesh": {"width": 2}, "mesh.width": 4} has no duplicate.
+  // Refuses a setting that one file gives twice. The JSON parser cannot see this when one spelling
+  // is nested and the other dotted, as in {"mesh": {"width": 2}, "mesh.width": 4}.
   void note_given(const std::string& key, const std::string& source) {
     if (given_.insert(key).second) return;
     throw InputError("{}: the key '{}' stands twice, nested and dotted; keep one", source, key);
@@ -84,7 +85,7 @@ class Loader {
         ->key;
   }
 
-  // The right name in the wrong group is a likelier slip than a misspelling.
+  // Prefers a key with the same last part, since a wrong group is likelier than a misspelling.
   std::string nearest_key(const std::string& key) const {
     const std::string last_part = "." + key.substr(key.rfind('.') + 1);
     std::vector<std::string> same_name, all;
@@ -96,7 +97,8 @@ class Loader {
         all.push_back(setting.key.substr(0, dot));
       }
     }
-    constexpr std::size_t compared_letters = 100;  // The search takes time for each.
+    // Only the start of a long key is compared, since the search takes time for each letter.
+    constexpr std::size_t compared_letters = 100;
     return nearest(key.substr(0, compared_letters), same_name.empty() ? all : same_name);
   }
 

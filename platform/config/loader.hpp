@@ -5,8 +5,8 @@
 
 namespace subutai::platform {
 
-/// The defaults, then each file, then each KEY=VALUE; resolved. A file may also be a run's results.
-/// Throws InputError.
+/// Starts from the defaults, applies each file and then each KEY=VALUE, and resolves the result. A
+/// file may also be a run's results. Throws InputError.
 Config load_config(const std::vector<std::string>& files,
                    const std::vector<std::string>& assignments);
 

@@ -55,8 +55,8 @@ Json ValueType::check(const Json& value, const std::string& place) const {
     case Kind::Choice:
       if (!value.is_string()) break;
       if (std::ranges::count(choices, value.get<std::string>()) > 0) return value;
-      throw InputError("{}: unknown value {}; did you mean \"{}\"? It must be {}", place,
-                       excerpt(value), nearest(value.get<std::string>(), choices), describe());
+      throw UnknownName("{}: unknown value {}; did you mean \"{}\"? It must be {}", place,
+                        excerpt(value), nearest(value.get<std::string>(), choices), describe());
     case Kind::List:
       if (value.is_array()) return check_elements(*element, value, place);
       break;

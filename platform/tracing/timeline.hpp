@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
+#include "io/output_file.hpp"
 #include "platform/tracing/window.hpp"
 #include "sim/clock.hpp"
-#include "sim/output_file.hpp"
 #include "sw_stack/kernel/observer.hpp"
 
 namespace subutai::platform {
@@ -38,7 +38,7 @@ class Timeline final : public guest::Observer {
              Cycles end);
   void write(const Track& track, std::string_view fields);
 
-  OutputFile file_;
+  io::OutputFile file_;
   Clock clock_;
   Window window_;
   bool several_applications_;

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "io/output_file.hpp"
 #include "platform/tracing/window.hpp"
 #include "sim/clock.hpp"
-#include "sim/output_file.hpp"
 #include "sync_unit/observer.hpp"
 
 namespace subutai::platform {
@@ -32,7 +32,7 @@ class Waveform final : public sync_unit::Observer {
   void write_changes_before(Cycles cycle);
   void write_values(Cycles cycle, const std::vector<std::size_t>& signals);
 
-  OutputFile file_;
+  io::OutputFile file_;
   Clock clock_;
   Window window_;
   std::vector<std::size_t> all_signals_;

@@ -63,7 +63,7 @@ def _stop_if_cancelled(
 def run_job(job: Job, clients_path: Path) -> Outcome | Unready:
     worker = get_worker()
     try:
-        simulator = _own_simulator(clients_path, job.build).twin()
+        simulator = _own_simulator(clients_path, job.build).clone()
         simulator.file.ensure_unchanged()
         inputs = tuple(
             HashedFile.of(_copy_of(one, worker)) if isinstance(one, HashedFile) else one

@@ -156,7 +156,7 @@ class Resolver:
             try:
                 self._configs[arguments] = self._simulator.call(["config", *arguments])
             except InputError as error:
-                raise type(error)(str(error).removeprefix("--set: ")) from None
+                raise error.with_message(str(error).removeprefix("--set: ")) from None
         return self._configs[arguments]
 
     @staticmethod
@@ -185,7 +185,7 @@ def execute(job: Job, simulator: Simulator) -> bytes:
             message = str(error)
             for path in paths:
                 message = message.replace(str(path), path.name)
-            raise type(error)(message) from None
+            raise error.with_message(message) from None
 
 
 Outcome = bytes | LabError

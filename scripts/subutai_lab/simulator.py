@@ -3,8 +3,8 @@
 import copy
 import ctypes
 import importlib.metadata
+import json
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from .errors import InputError, LabError, MisspellingError, StuckError
+from .errors import InputError, LabError, simulator_error
 from .files import HashedFile, StrPath
 
 PROGRAM = "subutai-vp"
@@ -58,15 +58,15 @@ def _locate(choice: StrPath | None) -> Path:
 
 
 def _error_of(status: int, stderr: bytes) -> LabError:
-    message = stderr.decode(errors="replace").strip().removeprefix(f"{PROGRAM}: ")
-    if status == InputError.exit_status:
-        is_misspelling = re.search(r"did you mean|unknown (key|parameter|workload)", message)
-        return MisspellingError(message) if is_misspelling else InputError(message)
-    if status == StuckError.exit_status:
-        return StuckError(message)
     if status < 0:
         return LabError(f"{PROGRAM} was ended by signal {-status} ({signal.strsignal(-status)})")
-    return LabError(message or f"{PROGRAM} ended with status {status}")
+    try:
+        report = json.loads(stderr.splitlines()[-1])
+        code, message = report["code"], report["message"].strip()
+    except (ValueError, LookupError, TypeError):
+        # There is no report if the program did not get to make one, or is an older release.
+        code, message = None, stderr.decode(errors="replace").strip().removeprefix(f"{PROGRAM}: ")
+    return simulator_error(status, code, message or f"{PROGRAM} ended with status {status}")
 
 
 class Simulator:
@@ -106,6 +106,7 @@ class Simulator:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
+                env={**os.environ, "SUBUTAI_ERROR_FORMAT": "json"},
                 preexec_fn=partial(_die_with, os.getpid()),
             )
         except (OSError, ValueError) as error:
@@ -130,11 +131,13 @@ class Simulator:
         for child in self._children.copy():
             child.kill()
 
-    def twin(self) -> Self:
+    def clone(self) -> Self:
         """The same program, with calls that can be stopped apart from this one's."""
-        twin = copy.copy(self)
-        twin._children, twin._stopped = set(), False
-        return twin
+        clone = copy.copy(self)
+        clone._children, clone._stopped = set(), False
+        return clone
+
+    twin = clone  # Its name in release 0.1.0.
 
     def __fspath__(self) -> str:
         return str(self.path)

@@ -6,7 +6,7 @@ import warnings
 from pathlib import Path
 
 from .checksum import has_checksum, was_edited, with_checksum
-from .errors import StuckError, SweepWarning
+from .errors import StuckError, SweepWarning, simulator_error
 from .files import JsonObject, make_folder, write_whole
 from .jobs import Outcome
 
@@ -37,12 +37,14 @@ class Store:
         content, stored = found
         if not has_checksum(stored):
             self.unchecked.append(self.path(key))
-        return StuckError(stored["stuck"]) if "stuck" in stored else content
+        if "stuck" in stored:
+            return simulator_error(StuckError.exit_status, stored.get("code"), stored["stuck"])
+        return content
 
     def put(self, key: str, outcome: Outcome) -> None:
         # A deadlock is a result. Any other failure may be the host's, and is tried again.
         if isinstance(outcome, StuckError):
-            outcome = json.dumps({"stuck": str(outcome)}, indent=2).encode()
+            outcome = json.dumps({"stuck": str(outcome), "code": outcome.code}, indent=2).encode()
         if isinstance(outcome, bytes):
             content = with_checksum(key, outcome)
             write_whole(self.path(key), content)

@@ -7,7 +7,7 @@ subutai_test(platform
     embedding_test.cpp
     every_setting_test.cpp
     golden_test.cpp
-    layering_test.cpp
+    json_test.cpp layering_test.cpp
     results_test.cpp
     tracing_test.cpp)
 subutai_test_runs_program(platform)

@@ -51,7 +51,8 @@ bool starts_with_any(const std::string& path, const Paths& prefixes) {
 TEST(Layering, AFolderIncludesOnlyFromThoseBelowIt) {
   const std::map<std::string, Paths> may_include = {
       {"sim/", {}},
-      {"traces/", {"sim/"}},
+      {"io/", {"sim/"}},
+      {"traces/", {"sim/", "io/"}},
       {"noc/", {"sim/"}},
       {"sync_unit/", {"sim/", "noc/"}},
       {"models/", {"sim/", "noc/"}},

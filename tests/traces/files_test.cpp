@@ -15,7 +15,7 @@ std::string refusal_of_bytes(std::string_view bytes) {
 
 std::string packed(std::string_view text, const std::string& extension) {
   const test::Scratch scratch;
-  CompressedOutput out(scratch / ("t" + extension));
+  io::CompressedOutput out(scratch / ("t" + extension));
   out.write(text);
   out.commit();
   return test::read_file(scratch / ("t" + extension));
@@ -159,7 +159,7 @@ TEST(Writer, KeepsRangesAndRepeatsFoldedAndCommentsHarmless) {
 TEST(Writer, LeavesTheOlderFileUnlessItCommits) {
   const test::Scratch scratch;
   const auto path = scratch.write("t.zst", "older");
-  CompressedOutput(path).write(std::string(1 << 20, 'x'));
+  io::CompressedOutput(path).write(std::string(1 << 20, 'x'));
   EXPECT_EQ(test::read_file(path), "older");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
 }

@@ -21,8 +21,8 @@ std::size_t find_named(const Entries& entries, std::string_view name, std::strin
     if (entry.name == name) return names.size();
     names.push_back(entry.name);
   }
-  throw InputError("unknown {} {}; did you mean '{}'? The choices are {}", what, quote(name),
-                   nearest(name, names), fmt::join(names, ", "));
+  throw UnknownName("unknown {} {}; did you mean '{}'? The choices are {}", what, quote(name),
+                    nearest(name, names), fmt::join(names, ", "));
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 namespace subutai::recorder {
 namespace {
 
-const Elf64_Ehdr* elf_header(const MappedFile& file, int word_class = ELFCLASS64) {
+const Elf64_Ehdr* elf_header(const io::MappedFile& file, int word_class = ELFCLASS64) {
   const auto header = file.items<Elf64_Ehdr>(0, 1);
   const bool matches = !header.empty() && std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) == 0 &&
                        header[0].e_ident[EI_CLASS] == word_class;

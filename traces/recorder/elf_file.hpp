@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "traces/recorder/mapped_file.hpp"
+#include "io/mapped_file.hpp"
 
 namespace subutai::recorder {
 
@@ -30,7 +30,7 @@ class ElfFile {
  private:
   void read_symbols();
 
-  MappedFile file_;
+  io::MappedFile file_;
   std::optional<std::vector<Symbol>> symbols_;  // By address.
 };
 

@@ -7,9 +7,9 @@
 #include <memory>
 #include <set>
 
+#include "io/mapped_file.hpp"
 #include "sim/errors.hpp"
 #include "traces/recorder/launcher.hpp"
-#include "traces/recorder/mapped_file.hpp"
 #include "traces/recorder/translator.hpp"
 #include "traces/recorder/warnings.hpp"
 #include "traces/writer.hpp"
@@ -28,9 +28,9 @@ std::set<int> open_descriptors() {
 }
 
 /// The program inherits what this process inherited, but not the output: streams stay open on exec.
-std::unique_ptr<traces::CompressedOutput> open_privately(const std::filesystem::path& path) {
+std::unique_ptr<io::CompressedOutput> open_privately(const std::filesystem::path& path) {
   const std::set<int> inherited = open_descriptors();
-  auto output = std::make_unique<traces::CompressedOutput>(path);
+  auto output = std::make_unique<io::CompressedOutput>(path);
   for (const int file : open_descriptors()) {
     if (!inherited.contains(file)) fcntl(file, F_SETFD, FD_CLOEXEC);
   }
@@ -39,7 +39,7 @@ std::unique_ptr<traces::CompressedOutput> open_privately(const std::filesystem::
 
 /// A wrapper script leaves many logs. The program meant is the busiest that has threads.
 struct Choice {
-  std::unique_ptr<MappedFile> file;
+  std::unique_ptr<io::MappedFile> file;
   LogHeader header{};
   Processes processes;
 };
@@ -48,7 +48,7 @@ Choice choose_log(const std::vector<std::filesystem::path>& paths) {
   const auto merit = [](const LogHeader& log) { return std::pair(log.threads > 1, log.cpu_ns); };
   Choice choice;
   for (const auto& path : paths) {
-    const MappedFile file(path, sizeof(LogHeader));
+    const io::MappedFile file(path, sizeof(LogHeader));
     const auto start = file.items<LogHeader>(0, 1);
     if (start.empty()) continue;
     const LogHeader header = start[0];  // A copy, since the process may have outlived the program.
@@ -57,7 +57,7 @@ Choice choose_log(const std::vector<std::filesystem::path>& paths) {
     if (choice.file && merit(header) < merit(choice.header)) continue;
     choice.header = header;
     choice.file =
-        std::make_unique<MappedFile>(path, log_chunk_bytes + header.entries * sizeof(Entry));
+        std::make_unique<io::MappedFile>(path, log_chunk_bytes + header.entries * sizeof(Entry));
   }
   return choice;
 }

@@ -1,4 +1,4 @@
-#include "sim/output_file.hpp"
+#include "io/output_file.hpp"
 
 #include <unistd.h>
 
@@ -9,11 +9,12 @@
 
 #include "sim/errors.hpp"
 
-namespace subutai {
+namespace subutai::io {
 namespace {
 
 namespace fs = std::filesystem;
 
+/// The drafts for discard_drafts(). The slots are atomic because a signal handler reads them.
 std::array<std::atomic<const char*>, 16> open_drafts;
 
 void replace_draft(const char* old_name, const char* new_name) {
@@ -31,16 +32,19 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   const fs::file_status status = fs::status(path_, unreadable);
   if (path_.empty()) throw InputError("cannot write a file with an empty name");
   if (fs::is_directory(status)) throw InputError("cannot write {}: it is a folder", path_.string());
-  // Such as /dev/stdout: it may lead to a regular file, but one that somebody else has open.
-  const bool borrowed = path_.parent_path() == "/dev" || path_.parent_path() == "/dev/fd" ||
-                        path_.string().starts_with("/proc/");
-  if (!borrowed && (!fs::exists(status) || fs::is_regular_file(status))) {
+  // A path such as /dev/stdout is appended to and never replaced. It may lead to a regular file,
+  // but another process has that file open.
+  const bool is_open_elsewhere = path_.parent_path() == "/dev" ||
+                                 path_.parent_path() == "/dev/fd" ||
+                                 path_.string().starts_with("/proc/");
+  if (!is_open_elsewhere && (!fs::exists(status) || fs::is_regular_file(status))) {
     if (fs::is_symlink(path_, unreadable)) path_ = fs::weakly_canonical(path_);
     draft_ = path_.parent_path() / fmt::format(".subutai-{}-{}.part", getpid(), drafts_made++);
-    // Before the draft exists, so that no signal can come between.
+    // The draft is listed before it is created, so that a signal can never leave it behind.
     replace_draft(nullptr, draft_.c_str());
   }
-  stream_.open(draft_.empty() ? path_ : draft_, borrowed ? std::ios::app : std::ios::trunc);
+  stream_.open(draft_.empty() ? path_ : draft_,
+               is_open_elsewhere ? std::ios::app : std::ios::trunc);
   if (!stream_) {
     replace_draft(draft_.c_str(), nullptr);
     throw InputError("cannot write {}: {}", path_.string(), std::strerror(errno));
@@ -77,4 +81,4 @@ void OutputFile::discard_drafts() noexcept {
   }
 }
 
-}  // namespace subutai
+}  // namespace subutai::io

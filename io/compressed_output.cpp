@@ -1,15 +1,15 @@
-#include "traces/compressed_output.hpp"
+#include "io/compressed_output.hpp"
 
 #include <zlib.h>
 #include <zstd.h>
 
 #include <array>
+#include <boost/algorithm/string/predicate.hpp>
 #include <new>
 
 #include "sim/errors.hpp"
-#include "traces/words.hpp"
 
-namespace subutai::traces {
+namespace subutai::io {
 
 class CompressedOutput::Encoder {
  public:
@@ -81,8 +81,8 @@ class GzipEncoder final : public CompressedOutput::Encoder {
 
 std::unique_ptr<CompressedOutput::Encoder> encoder_for(const std::filesystem::path& path) {
   const std::string extension = path.extension().string();
-  if (is_keyword(extension, ".zst")) return std::make_unique<ZstdEncoder>();
-  if (is_keyword(extension, ".gz")) return std::make_unique<GzipEncoder>();
+  if (boost::iequals(extension, ".zst")) return std::make_unique<ZstdEncoder>();
+  if (boost::iequals(extension, ".gz")) return std::make_unique<GzipEncoder>();
   return std::make_unique<PlainEncoder>();
 }
 
@@ -96,10 +96,10 @@ CompressedOutput::~CompressedOutput() = default;
 void CompressedOutput::flush(bool last) {
   encoder_->encode({pending_.data(), pending_.size()}, last, file_.stream());
   pending_.clear();
-  // After a failed write commit() throws, which spares the rest of the work.
+  // A failed write is reported at once, by commit(), so that no more work is wasted.
   if (last || !file_.stream()) file_.commit();
 }
 
 void CompressedOutput::commit() { flush(true); }
 
-}  // namespace subutai::traces
+}  // namespace subutai::io

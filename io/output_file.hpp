@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <fstream>
 
-namespace subutai {
+namespace subutai::io {
 
-/// A file that appears whole or not at all: it is written beside its target and renamed by
-/// commit(). Devices and pipes are written in place.
+/// A file that appears whole or not at all. It is written to a temporary file beside its target,
+/// the draft, which commit() renames. Devices and pipes are written in place.
 class OutputFile {
  public:
   /// Throws InputError if the file cannot be created, so open it before the long work.
@@ -32,4 +32,4 @@ class OutputFile {
   std::ofstream stream_;
 };
 
-}  // namespace subutai
+}  // namespace subutai::io

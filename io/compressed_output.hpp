@@ -7,9 +7,9 @@
 #include <memory>
 #include <string_view>
 
-#include "sim/output_file.hpp"
+#include "io/output_file.hpp"
 
-namespace subutai::traces {
+namespace subutai::io {
 
 /// A text file that is written piece by piece and appears whole or not at all. A name that ends in
 /// .zst or .gz compresses it.
@@ -49,4 +49,4 @@ class CompressedOutput {
   fmt::memory_buffer pending_;
 };
 
-}  // namespace subutai::traces
+}  // namespace subutai::io

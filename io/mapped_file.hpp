@@ -10,10 +10,10 @@
 #include <filesystem>
 #include <span>
 
-namespace subutai::recorder {
+namespace subutai::io {
 
-/// A regular file's bytes, or the first `most` of them, read-only. A file that cannot be read has
-/// none.
+/// A read-only mapping of a regular file, or of its first `most` bytes. A file that cannot be read
+/// appears empty.
 class MappedFile {
  public:
   explicit MappedFile(const std::filesystem::path& path, std::size_t most = SIZE_MAX) {
@@ -46,4 +46,4 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
-}  // namespace subutai::recorder
+}  // namespace subutai::io

@@ -1,10 +1,10 @@
-#include "sim/output_file.hpp"
+#include "io/output_file.hpp"
 
 #include <gtest/gtest.h>
 
 #include "tests/support/scratch.hpp"
 
-namespace subutai {
+namespace subutai::io {
 namespace {
 
 TEST(OutputFile, ReplacesTheOldFileOnlyOnCommit) {
@@ -34,4 +34,4 @@ TEST(OutputFile, ReportsAMissingFolderAtOnceAndAFullDiskOnCommit) {
 }
 
 }  // namespace
-}  // namespace subutai
+}  // namespace subutai::io
