@@ -1,5 +1,8 @@
 #include "platform/advice/search.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <set>
 
 #include "platform/advice/thresholds.hpp"
@@ -8,12 +11,26 @@
 #include "platform/results/summary.hpp"
 #include "platform/simulation.hpp"
 #include "sim/errors.hpp"
+#include "sw_stack/backends/table.hpp"
 
 namespace subutai::platform {
 namespace {
 
 constexpr std::size_t objects_tried = 4;
 constexpr double least_share_tried = 0.001;
+
+// The software back ends that are worth a trial: the baseline, and one lock of each family.
+constexpr const char* baseline_backend = "futex";
+constexpr const char* queue_lock_backend = "mcs";
+constexpr const char* combining_backend = "cc-synch";
+
+/// The first back end in the table that has this trait.
+std::string backend_that(bool guest::BackendTraits::* trait) {
+  const auto table = guest::backend_table();
+  const auto row = std::ranges::find_if(table, [&](const auto& one) { return one.traits.*trait; });
+  ensure(row != table.end(), "some back end has each trait");
+  return std::string(row->name);
+}
 
 struct Candidate {
   std::string name;
@@ -29,26 +46,28 @@ Candidate on_backend(Config config, const std::string& backend) {
 }
 
 std::vector<Candidate> whole_chip_candidates(const Config& base) {
-  std::vector<Candidate> candidates = {on_backend(base, "subutai"), on_backend(base, "subutai")};
+  std::vector<Candidate> candidates(
+      2, on_backend(base, backend_that(&guest::BackendTraits::uses_sync_units)));
   candidates.back().name += ", placed on contention";
   candidates.back().config.guest.library.placement.policy = guest::PlacementPolicy::OnContention;
-  candidates.push_back(on_backend(base, "mcs"));
-  if (base.mesh.tile_count() > 1) candidates.push_back(on_backend(base, "rcl"));
-  for (const char* backend : {"futex", "mcs"}) {
+  candidates.push_back(on_backend(base, queue_lock_backend));
+  if (base.mesh.tile_count() > 1)
+    candidates.push_back(on_backend(base, backend_that(&guest::BackendTraits::has_servers)));
+  for (const char* backend : {baseline_backend, queue_lock_backend}) {
     Candidate& spinning = candidates.emplace_back(on_backend(base, backend));
     spinning.name += ", with spinning barriers";
     spinning.config.guest.library.locks.barrier = guest::BarrierKind::Dissemination;
     spinning.config.guest.library.locks.yield_while_spinning = true;
   }
-  if (!base.guest.library.overrides.empty() || !base.guest.library.locks.servers.empty() ||
-      (base.guest.library.backend != "futex" &&
-       std::ranges::count(candidates, base.guest.library.backend, &Candidate::name) == 0)) {
+  const guest::LibraryParams& configured = base.guest.library;
+  const bool is_tried = configured.backend == baseline_backend ||
+                        std::ranges::count(candidates, configured.backend, &Candidate::name) > 0;
+  if (!is_tried || !configured.overrides.empty() || !configured.locks.servers.empty())
     candidates.push_back({"as configured", base});
-  }
   return candidates;
 }
 
-/// `best` with another home for one object.
+/// Variants of `best` that each put one object on another back end.
 std::vector<Candidate> object_candidates(const Candidate& best, const Json& object) {
   const std::string name = object["name"];
   std::vector<Candidate> candidates;
@@ -59,26 +78,33 @@ std::vector<Candidate> object_candidates(const Candidate& best, const Json& obje
     return candidate;
   };
   const std::string& present = best.config.guest.library.backend;
-  if (present != "subutai") add("subutai");
-  if (present == "subutai" || (object["kind"] == "mutex" && present != "futex")) add("futex");
-  if (object["kind"] != "mutex") return candidates;
-  if (present != "mcs") add("mcs");
-  add("cc-synch");
+  const guest::BackendTraits& traits = guest::backend_named(present).traits;
+  const auto add_unless_present = [&](const std::string& backend) {
+    if (backend != present) add(backend);
+  };
+  const bool is_mutex = object["kind"] == "mutex";
+  add_unless_present(backend_that(&guest::BackendTraits::uses_sync_units));
+  // The software back ends share one barrier, so moving a barrier among them changes nothing.
+  if (is_mutex || traits.uses_sync_units) add_unless_present(baseline_backend);
+  if (!is_mutex) return candidates;
+  add_unless_present(queue_lock_backend);
+  add(combining_backend);
 
-  // The first server, and one that no lock has yet.
+  // Two servers are tried: the default one on the last core, and one for this lock alone.
   const std::size_t last_core = best.config.mesh.tile_count() - 1;
   const std::size_t own_core =
-      last_core - best.config.guest.library.locks.servers.size() - (present == "rcl" ? 1 : 0);
+      last_core - best.config.guest.library.locks.servers.size() - (traits.has_servers ? 1 : 0);
   for (const std::size_t core : std::set{last_core, own_core}) {
-    if (core == 0 || core > last_core || (core == last_core && present == "rcl")) continue;
-    Candidate& served = add("rcl");
+    if (core == 0 || core > last_core || (core == last_core && traits.has_servers)) continue;
+    Candidate& served = add(backend_that(&guest::BackendTraits::has_servers));
     served.name += fmt::format(" at core {}", core);
     served.config.guest.library.locks.servers[name] = static_cast<TileId>(core);
   }
   return candidates;
 }
 
-/// Stopping at `limit_ns` keeps a convoy from wasting host time.
+/// Runs one trial. It stops just after `limit_ns`, the best time so far, because it can no longer
+/// win and a collapsed lock can take very long to simulate.
 Json try_within(Config config, std::span<const traces::Trace> traces, std::uint64_t limit_ns) {
   config.limit_ms = static_cast<double>(limit_ns + 1000) / 1e6;
   config.report = {};
@@ -86,11 +112,11 @@ Json try_within(Config config, std::span<const traces::Trace> traces, std::uint6
     const Json results = simulate(config, traces, {.max_objects = 0});
     return {
         {"total_ns", results["total_ns"]}, {"error", nullptr}, {"warnings", results["warnings"]}};
-  } catch (const TimeLimitReached&) {
-    return {{"total_ns", nullptr}, {"error", nullptr}};
   } catch (const Error& error) {
-    const std::string_view message = error.what();
-    return {{"total_ns", nullptr}, {"error", message.substr(0, message.find(":\n"))}};
+    if (error.code() == ErrorCode::TimeLimit) return {{"total_ns", nullptr}, {"error", nullptr}};
+    return {{"total_ns", nullptr},
+            {"error", error.summary()},
+            {"error_code", error_code_name(error.code())}};
   }
 }
 
@@ -134,18 +160,34 @@ std::vector<Json> profile_objects(const Json& results) {
   return objects;
 }
 
+/// The trials show only this trace on this chip. A waiter that spins without yielding keeps a
+/// preempted thread off its core for a whole time slice, so the advice may not carry over.
+void warn_of_spinning(const guest::LibraryParams& library, Json& warnings) {
+  if (library.locks.yield_while_spinning) return;
+  std::set<std::string> backends = {library.backend};
+  for (const auto& [object, backend] : library.overrides) backends.insert(backend);
+  std::erase_if(backends,
+                [](const auto& name) { return !guest::backend_named(name).traits.spins; });
+  if (backends.empty()) return;
+  warnings.push_back(fmt::format(
+      "the advised configuration spins without yielding ({}), which collapses once threads "
+      "outnumber cores: keep to one thread for each core, or set locks.yield_while_spinning=true "
+      "and measure again",
+      fmt::join(backends, ", ")));
+}
+
 }  // namespace
 
 Advice search_for_best(const Config& base, std::span<const traces::Trace> traces) {
-  const Config futex = on_backend(base, "futex").config;
+  const Config futex = on_backend(base, baseline_backend).config;
   const Json profile =
       run_in_child_processes(
-          {{"futex", [&](const auto& /*progress*/) { return simulate(futex, traces); }}})
+          {{baseline_backend, [&](const auto& /*progress*/) { return simulate(futex, traces); }}})
           .front();
   const std::uint64_t futex_ns = profile["total_ns"];
-  Advice advice{Json::array(), Json::array(), futex_ns,           "futex",
+  Advice advice{Json::array(), Json::array(), futex_ns,           baseline_backend,
                 futex_ns,      futex,         profile["warnings"]};
-  advice.trials.push_back({{"name", "futex"},
+  advice.trials.push_back({{"name", baseline_backend},
                            {"total_ns", futex_ns},
                            {"error", nullptr},
                            {"warnings", advice.warnings}});
@@ -158,6 +200,7 @@ Advice search_for_best(const Config& base, std::span<const traces::Trace> traces
       try_all(object_candidates({advice.best_name, advice.best}, objects[rank]), traces, advice);
     }
   }
+  warn_of_spinning(advice.best.guest.library, advice.warnings);
   return advice;
 }
 

@@ -9,13 +9,15 @@
 namespace subutai::platform {
 
 struct Advice {
-  Json locks;   ///< The profile under `futex`, the busiest lock first.
-  Json trials;  ///< Each `name`, and its `total_ns` or `error`; neither if stopped as slower.
+  Json locks;  ///< The profile under `futex`, the busiest lock first.
+  /// Each has a `name`, and either its `total_ns` or its `error` and `error_code`. A trial that was
+  /// stopped as too slow has neither.
+  Json trials;
   std::uint64_t futex_ns = 0;
   std::string best_name;
   std::uint64_t best_ns = 0;
   Config best;
-  Json warnings;  ///< Of the best run.
+  Json warnings;  ///< Those of the best run, and those about using its configuration elsewhere.
 };
 
 /// Profiles the traces, tries each promising back end for all objects, and then tries others for

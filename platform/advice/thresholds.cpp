@@ -11,9 +11,11 @@
 namespace subutai::platform {
 namespace {
 
+/// The first is the baseline of the lower threshold, and the last the winner above the upper one.
 constexpr std::array probed_backends = {"futex", "mcs", "cc-synch", "rcl"};
 
-/// The chip and its costs, without what names another trace's threads and objects.
+/// Keeps the chip and its costs. It drops the settings that name threads and objects of the user's
+/// trace, since the probe has none of them.
 Config probe_config(Config config, const char* backend) {
   guest::GuestParams& guest = config.guest;
   guest.library.backend = backend;

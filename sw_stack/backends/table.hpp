@@ -19,6 +19,8 @@ struct BackendTraits {
   bool delegates = false;
   /// It takes cores away from the applications.
   bool has_servers = false;
+  /// A thread that waits for its mutex keeps the core, unless `locks.yield_while_spinning` is set.
+  bool spins = false;
 };
 
 struct BackendRow {
