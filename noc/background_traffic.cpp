@@ -6,20 +6,20 @@
 
 namespace subutai::noc {
 
-BackgroundTraffic::BackgroundTraffic(const sc_core::sc_module_name& name, Wheel& wheel, Mesh& mesh,
-                                     const MeshParams& params, Pattern pattern, double rate,
-                                     std::uint32_t packet_flits, std::uint64_t seed)
+BackgroundTraffic::BackgroundTraffic(const sc_core::sc_module_name& name, Wheel& wheel,
+                                     Network& network, const MeshParams& params, Pattern pattern,
+                                     double rate, std::uint32_t packet_flits, std::uint64_t seed)
     : sc_module(name),
       wheel_(wheel),
-      mesh_(mesh),
+      network_(network),
       params_(params),
       pattern_(pattern),
       packet_flits_(packet_flits),
       gap_scale_(1 / std::log1p(-rate / packet_flits)) {
   TrafficParams{.pattern = pattern, .rate = rate, .packet_flits = packet_flits}.check(params);
   for (std::size_t tile = 0; tile < params.tile_count(); ++tile) {
-    mesh.attach(sources_.emplace_back(fmt::format("source_{}", tile).c_str(), *this,
-                                      static_cast<TileId>(tile), seed));
+    network.attach(sources_.emplace_back(fmt::format("source_{}", tile).c_str(), *this,
+                                         static_cast<TileId>(tile), seed));
   }
 }
 
@@ -63,8 +63,9 @@ void BackgroundTraffic::Source::send_due_packets() {
   const MeshParams& params = traffic_.params_;
   Wheel& wheel = traffic_.wheel_;
   while (next_due_ <= wheel.now()) {
-    if (traffic_.mesh_.backlog(tile) >= max_backlog) {
-      // At a flit per cycle, half the queue is still there by then.
+    if (traffic_.network_.backlog(tile) >= max_backlog) {
+      // Look again after half the queue can have left at a flit per cycle, so that it never runs
+      // empty.
       wheel.schedule_in(wake_, max_backlog / 2 * traffic_.packet_flits_);
       return;
     }

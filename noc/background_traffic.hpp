@@ -16,7 +16,7 @@ namespace subutai::noc {
 class BackgroundTraffic : public sc_core::sc_module {
  public:
   /// Throws InputError if the traffic cannot run on this mesh.
-  BackgroundTraffic(const sc_core::sc_module_name& name, Wheel& wheel, Mesh& mesh,
+  BackgroundTraffic(const sc_core::sc_module_name& name, Wheel& wheel, Network& network,
                     const MeshParams& params, Pattern pattern, double rate,
                     std::uint32_t packet_flits, std::uint64_t seed);
 
@@ -56,7 +56,7 @@ class BackgroundTraffic : public sc_core::sc_module {
   };
 
   Wheel& wheel_;
-  const Mesh& mesh_;
+  const Network& network_;
   MeshParams params_;
   Pattern pattern_;
   std::uint32_t packet_flits_;

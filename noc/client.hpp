@@ -8,8 +8,8 @@
 
 namespace subutai::noc {
 
-/// A module on one endpoint of a network interface. Mesh::attach() binds its sockets; it can send
-/// from then on.
+/// A module on one endpoint of a network interface. Network::attach() binds its sockets; it can
+/// send from then on.
 class Client : public sc_core::sc_module, public Port {
  public:
   Client(const sc_core::sc_module_name& name, Node node);
@@ -18,7 +18,7 @@ class Client : public sc_core::sc_module, public Port {
   virtual void receive(const Packet& packet) = 0;
 
  private:
-  friend class Mesh;
+  friend class Network;
 
   Packet& allocate() final;
   void submit(Packet& packet, Cycles delay) final;

@@ -16,6 +16,10 @@ struct Burst {
 
 /// The sending end of a link: works out when flits leave, a burst at a time and ahead of time.
 ///
+/// It keeps three invariants. At most one flit leaves in a cycle. No flit leaves without a credit,
+/// so the buffer at the far end never overflows. A flit's cycle never changes once it is worked
+/// out.
+///
 /// Credits are announced ahead of time too. Most come too early to hold any flit back and are
 /// merely counted; the others are remembered as stalls.
 ///

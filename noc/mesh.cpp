@@ -48,11 +48,9 @@ Mesh::Mesh(const sc_core::sc_module_name& name, Wheel& wheel, const MeshParams& 
 Mesh::~Mesh() = default;
 
 void Mesh::attach(Client& client) {
-  const Node node = client.node();
-  ensure(index(node.tile) < interfaces_.size(), "a client was attached outside the mesh");
-  interfaces_[index(node.tile)]->bind_client(node, client.from_mesh_, client.to_mesh_);
-  client.interface_ = client.to_mesh_[0];
-  client.pool_ = &pool_;
+  const std::size_t tile = index(client.node().tile);
+  ensure(tile < interfaces_.size(), "a client was attached outside the mesh");
+  connect(client, *interfaces_[tile], pool_);
 }
 
 MeshStats Mesh::stats() const {

@@ -44,7 +44,8 @@ void Router::finish_binding() {
 }
 
 Side Router::route(const Flight& flight) const {
-  // A table, because the host cannot predict where a packet turns.
+  // The output is read from a table, since the host would mispredict a branch on where a packet
+  // turns.
   static constexpr std::array<std::array<Side, 3>, 3> sides{
       {{Side::XMinus, Side::XMinus, Side::XMinus},
        {Side::YMinus, Side::Local, Side::YPlus},

@@ -42,7 +42,8 @@ class Measurement final : public BackgroundTraffic {
         by_hops_(params_.width + params_.height - 1) {
     const Cycles crossing =
         params_.zero_load_latency(params_.width + params_.height - 2, traffic.packet_flits);
-    // A mesh that is still filling up would look saturated.
+    // The window opens only after a warm-up, since a mesh that is still filling would look
+    // saturated.
     start_ = std::max(traffic.cycles / 10, 10 * crossing);
     end_ = start_ + traffic.cycles;
     wheel.schedule_at(window_closes_, end_);

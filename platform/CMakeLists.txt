@@ -21,6 +21,7 @@ subutai_library(platform
     config/reference.cpp
     config/settings.cpp
     config/value_type.cpp
+    devices/table.cpp
     results/comparison.cpp
     results/cost_sections.cpp
     results/extension_summary.cpp

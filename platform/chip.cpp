@@ -2,14 +2,35 @@
 
 #include <fmt/core.h>
 
+#include "noc/mesh.hpp"
 #include "noc/traffic.hpp"
 
 namespace subutai::platform {
 
 using noc::Endpoint;
 
-Tile::Tile(const sc_core::sc_module_name& name, TileId id, Wheel& wheel, noc::Mesh& mesh,
-           const Config& config, bool has_memory)
+namespace {
+
+std::unique_ptr<noc::Network> make_network(Wheel& wheel, const Config& config) {
+  return std::make_unique<noc::Mesh>("mesh", wheel, config.mesh);
+}
+
+/// Each row with its endpoint, and on no tile yet.
+std::vector<guest::Device> assign_endpoints(std::span<const DeviceRow> rows) {
+  std::vector<guest::Device> devices;
+  std::size_t spare = index(Endpoint::FirstSpare);
+  for (const DeviceRow& row : rows) {
+    if (!row.endpoint && spare == noc::endpoint_count)
+      throw InputError("the network interface has no endpoint left for device '{}'", row.name);
+    devices.push_back({row.name, row.endpoint ? *row.endpoint : static_cast<Endpoint>(spare++)});
+  }
+  return devices;
+}
+
+}  // namespace
+
+Tile::Tile(const sc_core::sc_module_name& name, TileId id, Wheel& wheel, noc::Network& network,
+           const Config& config, bool has_memory, std::span<guest::Device> devices)
     : sc_module(name),
       core_("core", id, wheel, config.memory),
       l1d_("l1d", {id, Endpoint::L1Data}, wheel, config.memory, config.mesh.tile_count()),
@@ -17,21 +38,22 @@ Tile::Tile(const sc_core::sc_module_name& name, TileId id, Wheel& wheel, noc::Me
       l2_("l2", {id, Endpoint::L2}, wheel, config.memory, config.mesh.tile_count()) {
   const std::uint32_t tiles = config.mesh.tile_count();
   core_.bind(l1d_, l1i_);
-  mesh.attach(core_);
-  mesh.attach(l1d_);
-  mesh.attach(l1i_);
-  mesh.attach(l2_);
-  if (std::ranges::binary_search(config.tiles_with_units, id)) {
-    sync_unit::UnitParams unit = config.unit;
-    if (config.is_slow(id)) unit.spm_cycles = config.slow_spm_cycles;
-    mesh.attach(sync_unit_.emplace("sync_unit", noc::Node{id, Endpoint::SyncUnit}, wheel, unit,
-                                   config.mesh));
-  }
-  if (config.unit.multicast) {
-    mesh.attach(relay_.emplace("relay", noc::Node{id, Endpoint::Multicast}, wheel, config.mesh));
+  network.attach(core_);
+  network.attach(l1d_);
+  network.attach(l1i_);
+  network.attach(l2_);
+  for (std::size_t row = 0; row < devices.size(); ++row) {
+    guest::Device& device = devices[row];
+    auto made =
+        config.devices[row].make({device.name.c_str(), {id, device.endpoint}, wheel, config});
+    if (!made) continue;
+    network.attach(*made);
+    device.tiles.push_back(id);
+    if (auto* unit = dynamic_cast<noc::Shell<sync_unit::SyncUnit>*>(made.get())) sync_unit_ = unit;
+    devices_.push_back(std::move(made));
   }
   if (has_memory) {
-    mesh.attach(
+    network.attach(
         memory_.emplace("memory", noc::Node{id, Endpoint::Memory}, wheel, config.memory, tiles));
   }
 }
@@ -46,18 +68,21 @@ void Tile::add_stats_to(HardwareStats& stats) const {
 
 Chip::Chip(const sc_core::sc_module_name& name, Wheel& wheel, const Config& config,
            std::span<const TileId> external_memories)
-    : sc_module(name), config_(config), mesh_("mesh", wheel, config.mesh) {
+    : sc_module(name),
+      config_(config),
+      network_(make_network(wheel, config)),
+      devices_(assign_endpoints(config.devices)) {
   for (std::uint32_t tile = 0; tile < config.mesh.tile_count(); ++tile) {
     const auto id = static_cast<TileId>(tile);
     const bool has_memory = std::ranges::binary_search(config.memory.controller_tiles, id) &&
                             std::ranges::count(external_memories, id) == 0;
-    tiles_.push_back(std::make_unique<Tile>(fmt::format("tile_{}", tile).c_str(), id, wheel, mesh_,
-                                            config, has_memory));
+    tiles_.push_back(std::make_unique<Tile>(fmt::format("tile_{}", tile).c_str(), id, wheel,
+                                            *network_, config, has_memory, devices_));
   }
   if (const auto& [rate, pattern, packet_flits] = config.background; rate > 0) {
-    background_ = std::make_unique<noc::BackgroundTraffic>("background", wheel, mesh_, config.mesh,
-                                                           noc::pattern_named(pattern), rate,
-                                                           packet_flits, config.seed);
+    background_ = std::make_unique<noc::BackgroundTraffic>("background", wheel, *network_,
+                                                           config.mesh, noc::pattern_named(pattern),
+                                                           rate, packet_flits, config.seed);
   }
 }
 
@@ -65,13 +90,13 @@ guest::Machine Chip::machine() const {
   std::vector<models::Core*> cores;
   cores.reserve(tiles_.size());
   for (const auto& tile : tiles_) cores.push_back(&tile->core());
-  return {config_.clock, std::move(cores), config_.memory.l1d.lines(), config_.unit,
-          config_.tiles_with_units};
+  return {config_.clock, std::move(cores),         config_.memory.l1d.lines(),
+          config_.unit,  config_.tiles_with_units, devices_};
 }
 
 HardwareStats Chip::stats() const {
   HardwareStats stats;
-  stats.mesh = mesh_.stats();
+  stats.mesh = network_->stats();
   if (background_) stats.background_lag = background_->lag();
   for (const auto& tile : tiles_) tile->add_stats_to(stats);
   return stats;

@@ -6,20 +6,20 @@
 
 #include "models/core_module.hpp"
 #include "noc/background_traffic.hpp"
-#include "noc/mesh.hpp"
-#include "noc/multicast.hpp"
+#include "noc/network.hpp"
 #include "platform/config/config.hpp"
 #include "platform/hardware_stats.hpp"
 #include "sw_stack/kernel/machine.hpp"
 
 namespace subutai::platform {
 
-/// A core with its caches, a bank of the L2 and, if the configuration says so, a sync unit and a
-/// memory controller. The tile's router and network interface belong to the mesh.
+/// A core with its caches, a bank of the L2 and, if the configuration says so, a memory controller
+/// and devices. The tile's router and network interface belong to the network.
 class Tile : public sc_core::sc_module {
  public:
-  Tile(const sc_core::sc_module_name& name, TileId id, Wheel& wheel, noc::Mesh& mesh,
-       const Config& config, bool has_memory);
+  /// Builds each of `config.devices` that the tile has, and notes it in that row of `devices`.
+  Tile(const sc_core::sc_module_name& name, TileId id, Wheel& wheel, noc::Network& network,
+       const Config& config, bool has_memory, std::span<guest::Device> devices);
 
   models::Core& core() { return core_.core(); }
   void add_stats_to(HardwareStats& stats) const;
@@ -31,9 +31,9 @@ class Tile : public sc_core::sc_module {
   models::CoreModule core_;
   models::L1Module l1d_, l1i_;
   noc::Shell<models::L2Bank> l2_;
-  std::optional<noc::Shell<sync_unit::SyncUnit>> sync_unit_;
   std::optional<noc::Shell<models::MemoryController>> memory_;
-  std::optional<noc::Shell<noc::MulticastRelay>> relay_;
+  std::vector<std::unique_ptr<noc::Client>> devices_;
+  noc::Shell<sync_unit::SyncUnit>* sync_unit_ = nullptr;  // Among the devices, if there is one.
 };
 
 /// The top level: all the hardware that `config` describes.
@@ -44,7 +44,7 @@ class Chip : public sc_core::sc_module {
   Chip(const sc_core::sc_module_name& name, Wheel& wheel, const Config& config,
        std::span<const TileId> external_memories = {});
 
-  void attach(noc::Client& client) { mesh_.attach(client); }
+  void attach(noc::Client& client) { network_->attach(client); }
 
   /// What its software will find.
   guest::Machine machine() const;
@@ -55,7 +55,8 @@ class Chip : public sc_core::sc_module {
 
  private:
   const Config& config_;
-  noc::Mesh mesh_;
+  std::unique_ptr<noc::Network> network_;
+  std::vector<guest::Device> devices_;
   std::vector<std::unique_ptr<Tile>> tiles_;
   std::unique_ptr<noc::BackgroundTraffic> background_;
 };

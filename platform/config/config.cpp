@@ -94,7 +94,8 @@ void Config::resolve() {
   check_cache("cache.l1i", memory.l1i);
   check_cache("cache.l2", memory.l2);
   check_cache_sets(memory, mesh);
-  // One configuration may then serve a chip with units and a software baseline without any.
+  // The unit's settings are checked only where a unit is used, so that one configuration also
+  // serves a software baseline.
   if (uses_sync_units(guest.library)) check_unit_settings(*this);
   for (const auto& [thread, core] : guest.workload.thread_cores)
     check_tile("os.thread_cores." + thread, core, mesh);

@@ -4,6 +4,7 @@
 
 #include "models/memory/memory_params.hpp"
 #include "noc/mesh_params.hpp"
+#include "platform/devices/device.hpp"
 #include "sim/clock.hpp"
 #include "sw_stack/params.hpp"
 #include "sw_stack/replay/params.hpp"
@@ -48,6 +49,7 @@ struct Config {
   std::vector<TileId> tiles_with_units;  ///< Rising.
   std::vector<TileId> slow_tiles;
   std::uint32_t slow_spm_cycles = 4;
+  std::vector<DeviceRow> devices = device_table();
 
   // Its software.
   guest::GuestParams guest;

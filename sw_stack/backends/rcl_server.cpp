@@ -33,7 +33,8 @@ void RclServer::request(Thread& self, Address holder, Section& section) {
   const Address mailbox = mailbox_of(self);
   self.store(field(mailbox, mailbox_lock), holder);
   self.store(field(mailbox, mailbox_section), section.address());
-  // The server may not hold the line, and then no invalidation tells it.
+  // The server is told of the request directly, since no invalidation reaches it unless it holds
+  // the line.
   ++news_;
   if (stats_.skipping_since != never) manager_->core().end_spin();
   library_.spin_while(self, field(mailbox, mailbox_section), section.address());
@@ -81,7 +82,7 @@ void RclServer::service(Thread& self, Servicer& own) {
     missing_passes = missed_in_vain ? missing_passes + 1 : 0;
     if (free_ > 0) {
       end_idleness();
-      // Another thread took over while we were blocked, and one is enough.
+      // A servicing thread retires if another took over while it was blocked, since one is enough.
       parked_.push_back(&self);
       self.scheduler().block();
       continue;
@@ -115,7 +116,8 @@ bool RclServer::make_pass(Thread& self, std::size_t first_slot) {
   boost::container::small_vector<Address, 64> locks;
   const Word mailbox_count = self.load(mailbox_count_);
   for (std::size_t slot = first_slot; slot < mailbox_count; ++slot) {
-    // Or passes longer than a slot would each be cut short by a new thread, for ever.
+    // Each mailbox read counts as progress. Otherwise the manager would cut short every pass that
+    // lasts longer than a time slot, and none would ever end.
     alive_ = true;
     if (const Address lock = serve(self, mailboxes_[slot]); lock != 0) locks.push_back(lock);
   }
@@ -133,7 +135,7 @@ bool RclServer::make_pass(Thread& self, std::size_t first_slot) {
 /// Returns the lock whose section it ran, or 0.
 Address RclServer::serve(Thread& self, Mailbox& mailbox) {
   const Address request = field(mailbox.line, mailbox_section);
-  // Marked before anything can preempt us, or a second thread could run the same request.
+  // The request is marked before anything can preempt us, so that no second thread runs it too.
   if (self.load(request) == 0 || std::exchange(mailbox.in_service, true)) return 0;
   const Address holder = self.load(field(mailbox.line, mailbox_lock));
   const bool locked = self.compare_and_swap(holder, 0, 1) == 0;

@@ -78,7 +78,7 @@ class QueueLocation final : public SoftwareLocation {
   Address free_nodes() const { return field(line_, 4); }
 
   void grant_next(Thread& self, Word turn) {
-    // The first turn needed no queue, so its end builds one.
+    // The queue is built when the first turn ends, since nothing needs it earlier.
     for (Word later = 1; turn == 0 && later < rotation_.slots.size(); ++later)
       queue_up(self, later);
     queue_up(self, turn + rotation_.slots.size());

@@ -45,7 +45,7 @@ class DisseminationBarrier final : public SpinningObject<Barrier> {
 
   void wait(Thread& self) override {
     library_.enter(self);
-    // In a delegated section, the seat is still that of the thread whose call this is.
+    // The position is the client's, since a delegated section runs on another thread than its own.
     Seat& seat = seats_[self.client->id()];
     if (++seat.round == 1) seat.place = self.fetch_and_add(seats_taken_, 1);
     for (std::uint32_t step = 0; step < steps_; ++step) {

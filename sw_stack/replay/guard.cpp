@@ -33,7 +33,7 @@ std::vector<bool> find_blocking_sections(const traces::Program& program,
     if (can_block(event.op())) mark_all();
     if (begun) open.push_back({*begun, position});
   });
-  mark_all();  // A section that never ends shuts out everyone after it.
+  mark_all();  // A section that never ends is guarded, since it shuts out all later ones.
   return blocking;
 }
 

@@ -109,7 +109,8 @@ bool Signals::may_have_taken_wakeup(ObjectIndex condition, std::uint64_t ticket)
 
 void Signals::end_added_lock(ObjectIndex mutex) {
   added_locks_.erase(std::ranges::find(added_locks_, mutex));
-  // Those that wait for another added lock will find so, and stall again.
+  // All stalled threads are resumed. One that waits for another added lock checks, and stalls
+  // again.
   after_added_lock_.clear_and_dispose([](TraceThread* thread) { thread->resume(); });
 }
 

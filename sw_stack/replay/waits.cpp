@@ -22,7 +22,7 @@ bool Replayer::trade_places_with_one_of(auto&& waiters, bool on_condition) {
   return false;
 }
 
-// Marks come before the event's own call: any later, and a wake-up could be lost.
+// Marks are noted before the event's own call, since a later note could lose a wake-up.
 void Replayer::follow_marks() {
   while (const SignalMark* mark = replay_.signals.take_mark(*traced_)) {
     switch (mark->kind) {
@@ -49,7 +49,8 @@ void Replayer::cond_wait(ObjectIndex number, std::size_t wait_index) {
   end_section(wait().mutex);
   SyncObject& condition = replay_.object(number);
   for (bool waited = false;; waited = true) {
-    // The number comes first, or a signal just after the test would be lost.
+    // The sequence number is read before the predicate is tested, so that no signal after the test
+    // is lost.
     const Word sequence = condition.neocondition ? Pthreads::neo_sequence(*actor_, condition) : 0;
     if (test_predicate()) {
       if (!waited) ++replay_.stats.waits_skipped;

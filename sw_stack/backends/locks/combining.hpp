@@ -14,7 +14,7 @@ class CombiningLock : public SpinningObject<DelegatingMutex> {
  public:
   using SpinningObject::SpinningObject;
 
-  // Only a wait would call these, and a mutex with waits falls back.
+  // These are never called: only a condition wait would, and a mutex with waits is not delegated.
   void lock(Thread& /*self*/) override { ensure(false, "a combining lock was taken by itself"); }
   void unlock(Thread& self) override { lock(self); }
 
@@ -145,7 +145,8 @@ class DsmSynchLock final : public CombiningLock {
 
   void run(Thread& self, Section& section) override {
     library_.enter(self);
-    // Two in turn: the combiner may still be reading the one that it has just served.
+    // A thread uses two nodes in turn, since the combiner may still read the one that it has just
+    // served.
     auto& [own, other] = nodes_[self.id()];
     std::swap(own, other);
     if (own == no_node) own = library_.new_line();

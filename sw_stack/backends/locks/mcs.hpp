@@ -24,7 +24,7 @@ class McsQueue : public SpinningObject<Mutex> {
     return predecessor == no_node;
   }
 
-  /// Closes the queue if there is none.
+  /// Returns the next waiter's node. If there is none, it marks the queue as empty.
   Address successor_of(Thread& self, Address node) const {
     if (const Address successor = self.load(field(node, next)); successor != no_node)
       return successor;
@@ -74,7 +74,8 @@ class TimePublishedLock final : public McsQueue {
     library_.enter(self);
     Address successor = successor_of(self, owner_node_);
     library_.keep_node(self, owner_node_);
-    // A dropped waiter joins again at once, so the scan ends only if it stops telling them.
+    // Only so many waiters are told that they were dropped. Each joins again at once, so the scan
+    // could otherwise go on for ever.
     std::size_t may_tell = library_.kernel.thread_count();
     Address untold = no_node;
     while (successor != no_node && !grant_if_present(self, successor)) {
@@ -140,7 +141,8 @@ class TimePublishedLock final : public McsQueue {
     self.set_interrupts(true);
   }
 
-  /// Steps out, yields if the owner seems to have lost its core, and steps back in if it still can.
+  /// Gives up its place, yields if the owner seems to have lost its core, and retakes the place if
+  /// it can.
   bool pause_for_owner(Thread& self, Address node) const {
     if (self.compare_and_swap(field(node, status), waiting, timed_out) != waiting) return false;
     const Cycles section_start = self.load(section_start_);

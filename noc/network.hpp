@@ -1,0 +1,31 @@
+#pragma once
+
+#include "noc/client.hpp"
+#include "noc/mesh_stats.hpp"
+
+namespace subutai::noc {
+
+/// What carries packets between the clients of a chip. Every network keeps the promises of Port,
+/// and accepts whatever it is sent, so that no protocol on top of it can deadlock in it.
+class Network {
+ public:
+  virtual ~Network() = default;
+
+  /// Binds `client` to the endpoint that its node names. Call it during elaboration.
+  virtual void attach(Client& client) = 0;
+
+  virtual MeshStats stats() const = 0;
+
+  /// The packets that are due and have yet to leave a tile's network interface.
+  virtual std::size_t backlog(TileId tile) const = 0;
+
+ protected:
+  /// For attach(): binds the client's sockets to `interface`, and lets it send from `pool`.
+  static void connect(Client& client, auto& interface, TransactionPool& pool) {
+    interface.bind_client(client.node(), client.from_mesh_, client.to_mesh_);
+    client.interface_ = client.to_mesh_[0];
+    client.pool_ = &pool;
+  }
+};
+
+}  // namespace subutai::noc
