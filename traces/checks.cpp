@@ -14,32 +14,32 @@ namespace subutai::traces {
 namespace {
 
 /// The threads that run one program: consecutive in number and in Trace::threads.
-struct Sharers {
+struct ThreadRange {
   std::uint32_t program = 0;
   std::size_t first_index = 0;
   ThreadNumber first = 0;
   std::uint32_t size = 0;
 };
 
-/// Calls visit(event, site, times, sharers) for each event that runs; `times` counts one thread.
+/// Calls visit(event, site, times, range) for each event that runs; `times` counts one thread.
 template <class Visitor>
 void for_each_site(const Trace& trace, Visitor visit) {
   const std::vector<std::uint32_t> sizes = trace.threads_per_program();
   for (std::size_t at = 0; at < trace.threads.size(); at += sizes[trace.threads[at].program]) {
     const Thread& thread = trace.threads[at];
-    const Sharers sharers{thread.program, at, thread.number, sizes[thread.program]};
-    const Program& program = trace.programs[sharers.program];
+    const ThreadRange range{thread.program, at, thread.number, sizes[thread.program]};
+    const Program& program = trace.programs[range.program];
     for_each_event(program, [&](Event event, std::size_t position, std::uint64_t times) {
-      visit(event, Site{trace, program, position}, times, sharers);
+      visit(event, Site{trace, program, position}, times, range);
     });
   }
 }
 
 class Totals {
  public:
-  void count(Event event, const Site& site, std::uint64_t times, const Sharers& sharers) {
-    if (sharers.program != std::exchange(program_, sharers.program)) time_ = 0;
-    events_ = saturating_add(events_, saturating_multiply(times, sharers.size));
+  void count(Event event, const Site& site, std::uint64_t times, const ThreadRange& range) {
+    if (range.program != std::exchange(program_, range.program)) time_ = 0;
+    events_ = saturating_add(events_, saturating_multiply(times, range.size));
     if (events_ > limits::quantity) {
       site.refuse("the trace executes more than {} events; lower the repeat counts",
                   limits::quantity);
@@ -47,8 +47,8 @@ class Totals {
     if (event.op() != Op::Compute && event.op() != Op::Sleep) return;
     time_ = saturating_add(time_, saturating_multiply(times, event.value()));
     if (time_ > limits::quantity) {
-      site.refuse("thread {} computes and sleeps for more than {} cycles; shorten it",
-                  sharers.first, limits::quantity);
+      site.refuse("thread {} computes and sleeps for more than {} cycles; shorten it", range.first,
+                  limits::quantity);
     }
   }
 
@@ -58,54 +58,56 @@ class Totals {
   std::uint64_t events_ = 0;
 };
 
-/// Who creates and joins whom.
-class Family {
+/// Checks the `create` and `join` lines: each thread is created at most once, and by another
+/// thread.
+class CreationCheck {
  public:
-  explicit Family(Trace& trace) : trace_(trace), births_(trace.threads.size()) {}
+  explicit CreationCheck(Trace& trace) : trace_(trace), creations_(trace.threads.size()) {}
 
-  void note(Event event, const Site& site, std::uint64_t times, const Sharers& sharers) {
+  void note(Event event, const Site& site, std::uint64_t times, const ThreadRange& range) {
     const ThreadNumber first = event.operand();
     const auto last = static_cast<ThreadNumber>(event.value());
     const std::size_t first_index = find_range(first, last, site);
-    if (first < sharers.first + sharers.size && last >= sharers.first) {
-      site.refuse("thread {} would {} itself; name another thread", std::max(first, sharers.first),
+    if (first < range.first + range.size && last >= range.first) {
+      site.refuse("thread {} would {} itself; name another thread", std::max(first, range.first),
                   keyword(event.op()));
     }
     if (event.op() == Op::Join) return;
-    if (times > 1 || sharers.size > 1) {
+    if (times > 1 || range.size > 1) {
       site.refuse("thread {} is created more than once; move this line out of its {}", first,
                   times > 1 ? "'repeat'" : "range of threads");
     }
     for (std::size_t child = first_index; child <= first_index + (last - first); ++child) {
       if (std::exchange(trace_.threads[child].created, true)) {
         site.refuse("thread {} is also created on line {}; create it once",
-                    trace_.threads[child].number, birth_site(child).line());
+                    trace_.threads[child].number, creation_site(child).line());
       }
-      births_[child] = {sharers.first_index, site.position};
+      creations_[child] = {range.first_index, site.position};
     }
   }
 
-  /// A thread has one creator, so its ancestors lead to a starting thread or into a circle.
-  void check_ancestry() const {
+  /// Refuses a cycle of `create` lines, since none of its threads would start. A thread has at most
+  /// one creator, so following the creators ends at an initial thread or in such a cycle.
+  void check_for_cycles() const {
     constexpr std::size_t unseen = ~std::size_t{0};
-    std::vector<std::size_t> seen_from(births_.size(), unseen);
-    for (std::size_t start = 0; start < births_.size(); ++start) {
+    std::vector<std::size_t> seen_from(creations_.size(), unseen);
+    for (std::size_t start = 0; start < creations_.size(); ++start) {
       std::size_t thread = start;
       for (; trace_.threads[thread].created && seen_from[thread] == unseen;
-           thread = births_[thread].creator) {
+           thread = creations_[thread].creator) {
         seen_from[thread] = start;
       }
       if (seen_from[thread] == start) {
-        birth_site(thread).refuse(
+        creation_site(thread).refuse(
             "thread {} never starts, since it is created by its own descendant, thread {}; "
             "leave one of them uncreated, so that it starts at time 0",
-            trace_.threads[thread].number, trace_.threads[births_[thread].creator].number);
+            trace_.threads[thread].number, trace_.threads[creations_[thread].creator].number);
       }
     }
   }
 
  private:
-  struct Birth {
+  struct Creation {
     std::size_t creator, position;
   };
 
@@ -118,20 +120,20 @@ class Family {
     site.refuse("there is no thread {0}; add a 'thread {0}' section", missing);
   }
 
-  Site birth_site(std::size_t thread) const {
-    const Birth& birth = births_[thread];
+  Site creation_site(std::size_t thread) const {
+    const Creation& birth = creations_[thread];
     return {trace_, trace_.programs[trace_.threads[birth.creator].program], birth.position};
   }
 
   Trace& trace_;
-  std::vector<Birth> births_;
+  std::vector<Creation> creations_;
 };
 
 /// Every recorded wait must name a signal that is sent.
 class Signals {
  public:
-  void count(Event event, std::uint64_t times, const Sharers& sharers) {
-    sent_[{sharers.program, event.operand()}] += times;
+  void count(Event event, std::uint64_t times, const ThreadRange& range) {
+    sent_[{range.program, event.operand()}] += times;
   }
 
   void check(Event event, const Site& site) const {
@@ -167,12 +169,12 @@ class Ranks {
     dense_.resize(starts_.back());
   }
 
-  void check(Acquisition taken, const Site& site, std::uint64_t times, const Sharers& sharers) {
+  void check(Acquisition taken, const Site& site, std::uint64_t times, const ThreadRange& range) {
     const auto name = [&] {
       const Object& object = site.trace.objects[taken.object];
       return fmt::format("{} {}", kind_name(object.kind), quote(object.name));
     };
-    if (times > 1 || sharers.size > 1) {
+    if (times > 1 || range.size > 1) {
       site.refuse("rank {} of {} is used more than once, through its {}; drop the rank", taken.rank,
                   name(), times > 1 ? "'repeat'" : "range of threads");
     }
@@ -193,7 +195,7 @@ class Ranks {
 
   static std::uint64_t first_line(Acquisition taken, const Trace& trace) {
     std::uint64_t line = 0;
-    for_each_site(trace, [&](Event event, const Site& site, std::uint64_t, const Sharers&) {
+    for_each_site(trace, [&](Event event, const Site& site, std::uint64_t, const ThreadRange&) {
       if (line == 0 && trace.acquisition_of(event) == taken) line = site.line();
     });
     return line;
@@ -210,25 +212,25 @@ void check_trace(Trace& trace) {
   check_held_locks(trace);
   check_handles(trace);
   Totals totals;
-  Family family(trace);
+  CreationCheck creations(trace);
   Signals signals;
   Ranks ranks(trace);
   for_each_site(
-      trace, [&](Event event, const Site& site, std::uint64_t times, const Sharers& sharers) {
+      trace, [&](Event event, const Site& site, std::uint64_t times, const ThreadRange& range) {
         const Op op = event.op();
-        totals.count(event, site, times, sharers);
-        if (op == Op::Create || op == Op::Join) family.note(event, site, times, sharers);
-        if (op == Op::CondSignal || op == Op::CondBroadcast) signals.count(event, times, sharers);
+        totals.count(event, site, times, range);
+        if (op == Op::Create || op == Op::Join) creations.note(event, site, times, range);
+        if (op == Op::CondSignal || op == Op::CondBroadcast) signals.count(event, times, range);
         if (const auto taken = trace.acquisition_of(event); taken && taken->rank != unranked)
           ranks.count(*taken);
       });
-  family.check_ancestry();
+  creations.check_for_cycles();
   ranks.close_count();
   for_each_site(
-      trace, [&](Event event, const Site& site, std::uint64_t times, const Sharers& sharers) {
+      trace, [&](Event event, const Site& site, std::uint64_t times, const ThreadRange& range) {
         if (event.op() == Op::CondWait) signals.check(event, site);
         if (const auto taken = trace.acquisition_of(event); taken && taken->rank != unranked) {
-          ranks.check(*taken, site, times, sharers);
+          ranks.check(*taken, site, times, range);
         }
       });
 }

@@ -16,8 +16,9 @@ using HandleOwners = std::vector<std::size_t>;
 
 class HandleUse {
  public:
-  HandleUse(const Trace& trace, std::size_t thread, std::uint32_t sharers, HandleOwners& owners)
-      : trace_(trace), thread_(thread), sharers_(sharers), owners_(owners) {}
+  HandleUse(const Trace& trace, std::size_t thread, std::uint32_t thread_count,
+            HandleOwners& owners)
+      : trace_(trace), thread_(thread), thread_count_(thread_count), owners_(owners) {}
 
   void check(Event event, const Site& site) {
     if (event.op() == Op::Repeat) {
@@ -43,7 +44,7 @@ class HandleUse {
   std::string name(ObjectIndex handle) const { return quote(trace_.objects[handle].name); }
 
   void declare(ObjectIndex handle, const Site& site) {
-    if (!loops_.empty() || sharers_ > 1) {
+    if (!loops_.empty() || thread_count_ > 1) {
       site.refuse(
           "handle {} belongs to one thread; declare it outside of any 'repeat' and range of "
           "threads",
@@ -71,7 +72,7 @@ class HandleUse {
 
   const Trace& trace_;
   std::size_t thread_;
-  std::uint32_t sharers_;
+  std::uint32_t thread_count_;
   HandleOwners& owners_;
   std::set<ObjectIndex> declared_, held_, spent_;
   std::vector<Loop> loops_;
@@ -79,11 +80,11 @@ class HandleUse {
 
 HandleOwners check_uses(const Trace& trace) {
   HandleOwners owners(trace.handles.size());
-  const std::vector<std::uint32_t> sharers = trace.threads_per_program();
+  const std::vector<std::uint32_t> thread_counts = trace.threads_per_program();
   for (std::size_t thread = 0; thread < trace.threads.size();
-       thread += sharers[trace.threads[thread].program]) {
+       thread += thread_counts[trace.threads[thread].program]) {
     const Program& program = trace.programs[trace.threads[thread].program];
-    HandleUse use(trace, thread, sharers[trace.threads[thread].program], owners);
+    HandleUse use(trace, thread, thread_counts[trace.threads[thread].program], owners);
     for (std::size_t position = 0; position < program.events.size(); ++position) {
       use.check(program.events[position], {trace, program, position});
     }
@@ -125,11 +126,12 @@ void make_rotations(Trace& trace) {
   }
 }
 
-/// Plays the acquires and releases alone. Their order does not depend on time, and other calls can
-/// only add waits, so a cycle found here is certain.
-class OrderRehearsal {
+/// Finds deadlocks among handles by executing only the acquires and releases. The order of grants
+/// does not depend on time, and other calls can only add waits, so a deadlock found here is
+/// certain.
+class DeadlockCheck {
  public:
-  OrderRehearsal(const Trace& trace, const HandleOwners& owners)
+  DeadlockCheck(const Trace& trace, const HandleOwners& owners)
       : trace_(trace), owners_(owners), awaited_(trace.threads.size()) {
     for (const Rotation& rotation : trace.rotations) turns_.emplace_back(rotation);
     for (const Thread& thread : trace.threads)
@@ -153,7 +155,8 @@ class OrderRehearsal {
     return owners_[trace_.objects[trace_.rotation(peer.location).handles[seat]].count];
   }
 
-  /// False once enough has been played: a later deadlock is the simulation's to find.
+  /// Runs the thread until it waits or ends. Returns false once the budget of events is used up,
+  /// which bounds the time of the check; the simulation finds any later deadlock.
   bool advance(std::size_t thread) {
     for (; events_left_ > 0; --events_left_) {
       const Event* event = cursors_[thread].next();
@@ -234,7 +237,7 @@ void check_handles(Trace& trace) {
   if (std::ranges::count(trace.objects, ObjectKind::Handle, &Object::kind) == 0) return;
   const HandleOwners owners = check_uses(trace);
   make_rotations(trace);
-  OrderRehearsal(trace, owners).run();
+  DeadlockCheck(trace, owners).run();
 }
 
 }  // namespace subutai::traces

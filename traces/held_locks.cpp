@@ -7,8 +7,8 @@
 namespace subutai::traces {
 namespace {
 
-/// Follows one program after another through its text. One pass over a loop speaks for all passes,
-/// since the body must leave the locks as it found them.
+/// Tracks the locks that a thread holds, for one program after another. A loop is checked only
+/// once, since its body must leave the locks as it found them.
 class HeldLocks {
  public:
   explicit HeldLocks(const Trace& trace) : trace_(trace), holds_(trace.objects.size()) {}
@@ -25,7 +25,8 @@ class HeldLocks {
   static constexpr Depth exclusive = -1;
 
   struct Hold {
-    const Program* program = nullptr;  // Another program's hold does not count.
+    // The entry is valid only for this program, so the table needs no clearing between programs.
+    const Program* program = nullptr;
     Depth depth = 0;
     std::uint32_t since = 0;
   };

@@ -73,7 +73,7 @@ class PollFinder {
     ++acquisitions_;
     if (mutex != loop_.mutex) end_loop();
     if (std::exchange(cycles_, 0) >= work_cycles) {
-      // The host's interrupts look like work too, so the loop may go on.
+      // The loop may resume after this pause, since an interrupt on the host also looks like work.
       note_stretch();
     }
     if (loop_.passes++ == 0) arrivals_.push_back({mutex, rank});
@@ -113,9 +113,10 @@ std::vector<std::string> find_condition_barriers(const Trace& trace) {
   if (trace.waits.empty()) return {};
   // By condition, sender and the signal's number: the sender and all whom it woke.
   std::map<std::tuple<ObjectIndex, ThreadNumber, std::uint64_t>, std::set<ThreadNumber>> meetings;
-  const std::vector<std::uint32_t> sharers = trace.threads_per_program();
+  const std::vector<std::uint32_t> thread_counts = trace.threads_per_program();
   for (const Thread& thread : trace.threads) {
-    if (sharers[thread.program] > 1) continue;  // No recording has a range of threads.
+    // Ranges of threads are skipped, since a recording never has one.
+    if (thread_counts[thread.program] > 1) continue;
     for_each_event(trace.programs[thread.program], [&](Event event, std::size_t, std::uint64_t) {
       if (event.op() != Op::CondWait || !trace.waits[event.value()].recorded) return;
       const Wait& wait = trace.waits[event.value()];
@@ -138,7 +139,8 @@ std::vector<std::string> find_condition_barriers(const Trace& trace) {
   std::vector<std::string> warnings;
   for (const auto& [condition, use] : uses) {
     for (const auto& [team, senders] : use.senders_by_team) {
-      // A master that always sends is no barrier, and neither is a team that meets by chance.
+      // A barrier needs a team that accounts for nearly all uses of the condition, and a sender
+      // that varies. If one thread always sends, it is a master that hands out work.
       if (team.size() < least_threads || senders.size() < least_rounds ||
           *senders.begin() == *senders.rbegin() || 10 * senders.size() < 9 * use.meetings)
         continue;

@@ -313,7 +313,7 @@ void measure(io::ByteSource& text, const std::string& source) {
   while (const std::size_t size = text.read(piece.data(), piece.size())) {
     std::fill(piece.data() + size, piece.data() + piece_bytes, '\0');
     bytes += size;
-    // Counters of one byte let the compiler take 16 letters at a time.
+    // The counters have one byte each, so that the compiler can vectorize the loop over 16 bytes.
     constexpr std::size_t stretch = 128;
     for (const char* at = piece.data(); at < piece.data() + size; at += stretch) {
       std::uint8_t more_line_feeds = 0, more_returns = 0;

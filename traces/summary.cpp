@@ -23,7 +23,7 @@ class Hash {
   std::uint64_t value_ = 0;
 };
 
-/// Objects enter by name, since their indices follow the order of the text.
+/// Objects are hashed by name, since their indices depend on the order of the text.
 std::uint64_t hash_program(const Program& program, const Trace& trace,
                            const std::vector<std::uint64_t>& names) {
   Hash hash;

@@ -20,10 +20,10 @@ std::string describe_model(const traces::PhaseModel& model) {
     for (const traces::Phase& phase : team.phases) {
       self_contained += phase.self_contained ? 1 : 0;
       tasks += phase.tasks.size();
-      for (const traces::Passage& routine : phase.routines) {
+      for (const traces::Segment& routine : phase.routines) {
         routine_cycles += routine.cycles + routine.locked_cycles;
       }
-      for (const traces::Passage& task : phase.tasks) {
+      for (const traces::Segment& task : phase.tasks) {
         task_cycles += task.cycles + task.locked_cycles;
       }
     }
@@ -34,7 +34,7 @@ std::string describe_model(const traces::PhaseModel& model) {
   return fmt::format(
       "{} fits: {} team(s) of {} threads, and {} other thread(s)\n\n{}"
       "Add --threads N -o FILE to write it for another size.\n",
-      model.trace.source, model.teams.size(), model.team_size(), model.loners.size(),
+      model.trace.source, model.teams.size(), model.team_size(), model.independent_threads.size(),
       table.render());
 }
 

@@ -17,8 +17,8 @@ namespace {
 
 constexpr std::uint64_t max_fitted_events = 50'000'000;
 
-/// Other threads count on each of these happening once.
-bool directs_others(Op op) {
+/// Whether other threads depend on the event, so that it must be neither repeated nor dropped.
+bool others_depend_on(Op op) {
   return op == Op::CondSignal || op == Op::CondBroadcast || op == Op::Create || op == Op::Join;
 }
 
@@ -29,9 +29,9 @@ const Program& program_for(const Trace& trace, ThreadNumber thread) {
 }
 
 /// Finds the teams, and refuses what the model cannot describe.
-class Survey {
+class TeamFinder {
  public:
-  explicit Survey(PhaseModel& model) : model_(model), trace_(model.trace) {}
+  explicit TeamFinder(PhaseModel& model) : model_(model), trace_(model.trace) {}
 
   void run() {
     check_size();
@@ -44,7 +44,8 @@ class Survey {
         users_[barrier] += threads.size();
       }
       if (barriers.empty() || threads.size() == 1) {
-        model_.loners.insert(model_.loners.end(), threads.begin(), threads.end());
+        model_.independent_threads.insert(model_.independent_threads.end(), threads.begin(),
+                                          threads.end());
       } else {
         put_leader_first(threads);
         model_.teams.push_back({.members = std::move(threads), .phases = {}, .spreads = {}});
@@ -115,7 +116,7 @@ class Survey {
     for (const ThreadNumber member : members) {
       const Program& program = program_for(trace_, member);
       for_each_event(program, [&](Event event, std::size_t position, std::uint64_t) {
-        if (!directs_others(event.op())) return;
+        if (!others_depend_on(event.op())) return;
         if (leader.value_or(member) != member) {
           Site{trace_, program, position}.refuse(
               "cannot fit: threads {} and {} wait at the same barriers and both signal, create or "
@@ -180,7 +181,8 @@ class PhaseCutter {
         if (piece.lock && taken.insert(*piece.lock).second) ++takers[*piece.lock];
       }
     }
-    for (const std::vector<Event>& events : phase_events_) sort_out(events, takers, phase);
+    for (const std::vector<Event>& events : phase_events_)
+      split_into_routine_and_tasks(events, takers, phase);
     if (!phase.barrier || model_.trace.objects[*phase.barrier].count != cursors_.size()) {
       phase.self_contained = false;
     }
@@ -195,7 +197,8 @@ class PhaseCutter {
         break;
       }
       if (!is_self_contained(event->op())) phase.self_contained = false;
-      // Not every follower's routine is drawn, and a barrier must not lose its init line.
+      // An init line goes to the leader, because a follower's routine may be left out of the new
+      // trace.
       phase_events_[event->op() == Op::BarrierInit ? 0 : member].push_back(*event);
     }
   }
@@ -216,11 +219,13 @@ class PhaseCutter {
     return pieces;
   }
 
-  /// A member's first section on a lock that all members take is routine, as is anything that
-  /// involves a condition or another thread. Its other sections are tasks.
-  void sort_out(std::span<const Event> events, const std::map<ObjectIndex, std::size_t>& takers,
-                Phase& phase) {
-    const bool directs = std::ranges::any_of(events, directs_others, &Event::op);
+  /// Splits a member's events into its routine and tasks. The routine has its first section on each
+  /// lock that all members take, and anything that involves a condition or another thread. Each
+  /// other section is a task.
+  void split_into_routine_and_tasks(std::span<const Event> events,
+                                    const std::map<ObjectIndex, std::size_t>& takers,
+                                    Phase& phase) {
+    const bool directs = std::ranges::any_of(events, others_depend_on, &Event::op);
     std::vector<Event> routine;
     std::set<ObjectIndex> taken;
     for (const Piece& piece : pieces_of(events)) {
@@ -235,24 +240,24 @@ class PhaseCutter {
     phase.routines.push_back(store(routine));
   }
 
-  Passage store(std::span<const Event> events) {
+  Segment store(std::span<const Event> events) {
     const auto begin = static_cast<std::uint32_t>(model_.events.size());
     model_.events.insert(model_.events.end(), events.begin(), events.end());
-    Passage passage{begin, static_cast<std::uint32_t>(model_.events.size())};
+    Segment segment{begin, static_cast<std::uint32_t>(model_.events.size())};
     int held = 0;
     for (const Event event : events) {
       if (acquires(event.op())) ++held;
       if (releases(event.op())) --held;
       if (event.op() != Op::Compute) continue;
-      (held > 0 ? passage.locked_cycles : passage.cycles) += event.value();
+      (held > 0 ? segment.locked_cycles : segment.cycles) += event.value();
     }
-    return passage;
+    return segment;
   }
 
   void measure(Phase& phase) {
     std::vector<std::uint64_t> cycles;
     cycles.reserve(phase.routines.size());
-    for (const Passage& routine : std::span(phase.routines).subspan(1))
+    for (const Segment& routine : std::span(phase.routines).subspan(1))
       cycles.push_back(routine.cycles);
     std::ranges::sort(cycles);
     phase.median_cycles = std::midpoint(cycles[(cycles.size() - 1) / 2], cycles[cycles.size() / 2]);
@@ -274,7 +279,7 @@ int Team::spread_class(std::uint64_t median_cycles) {
 }
 
 PhaseModel::PhaseModel(const Trace& recording) : trace(recording) {
-  Survey(*this).run();
+  TeamFinder(*this).run();
   for (Team& team : teams) PhaseCutter(*this, team).run();
 }
 

@@ -10,18 +10,19 @@
 namespace subutai::traces {
 
 /// A thread's events, unrolled, in a slice of PhaseModel::events.
-struct Passage {
+struct Segment {
   std::uint32_t begin = 0, end = 0;
-  std::uint64_t cycles = 0;         ///< Its computing outside critical sections.
-  std::uint64_t locked_cycles = 0;  ///< And inside them, which no team size changes.
+  std::uint64_t cycles = 0;  ///< Its computing outside critical sections.
+  /// Its computing inside critical sections, which does not depend on the size of the team.
+  std::uint64_t locked_cycles = 0;
 };
 
 /// What a team does between two barriers.
 struct Phase {
   /// What each member does whatever the team's size, the leader first.
-  std::vector<Passage> routines;
+  std::vector<Segment> routines;
   /// Work that any member could do: some computing, then a critical section.
-  std::vector<Passage> tasks;
+  std::vector<Segment> tasks;
   std::uint64_t median_cycles = 0;     ///< Of the routines that are not the leader's.
   std::optional<ObjectIndex> barrier;  ///< None in the last phase.
   bool self_contained = true;  ///< No other thread would notice if it ran more or less often.
@@ -38,8 +39,8 @@ struct Team {
   static int spread_class(std::uint64_t median_cycles);
 };
 
-/// A barrier-phased trace, taken apart so that it can be put together for another size: the
-/// thesis's psy.
+/// A model of a trace whose threads work in phases between barriers, from which traces for other
+/// numbers of threads are generated. The thesis calls its tool for this psy.
 struct PhaseModel {
   static constexpr std::uint32_t max_length = 1'000'000;
 
@@ -48,8 +49,11 @@ struct PhaseModel {
   explicit PhaseModel(const Trace& recording);
 
   std::uint32_t team_size() const { return static_cast<std::uint32_t>(teams[0].members.size()); }
-  /// One team and the loners: what `threads` means to generate().
-  std::uint32_t threads() const { return team_size() + static_cast<std::uint32_t>(loners.size()); }
+  /// The size of one team plus the threads in no team. generate() counts its threads in the same
+  /// way.
+  std::uint32_t threads() const {
+    return team_size() + static_cast<std::uint32_t>(independent_threads.size());
+  }
 
   /// The same work on `thread_count` threads, with `length` times the self-contained phases.
   /// Throws InputError.
@@ -57,8 +61,8 @@ struct PhaseModel {
 
   const Trace& trace;
   std::vector<Event> events;
-  std::vector<Team> teams;           ///< All of one size.
-  std::vector<ThreadNumber> loners;  ///< Threads in no team, which stay as they are.
+  std::vector<Team> teams;                        ///< All of one size.
+  std::vector<ThreadNumber> independent_threads;  ///< Threads in no team, which stay as they are.
 };
 
 }  // namespace subutai::traces

@@ -7,7 +7,7 @@
 #include "sim/types.hpp"
 #include "traces/builder.hpp"
 #include "traces/fit/phase_model.hpp"
-#include "traces/generators/dealer.hpp"
+#include "traces/generators/list_scheduler.hpp"
 #include "traces/generators/script.hpp"
 #include "traces/limits.hpp"
 
@@ -35,9 +35,9 @@ class Synthesis {
     number_threads();
     for (const Object& object : trace_.objects) counts_.push_back(object.count);
     for (const Team& team : model_.teams) resize_barriers(team);
-    for (const ThreadNumber loner : model_.loners) {
-      enter(heirs_.at(loner).first);
-      const Thread& thread = trace_.threads[trace_.find_thread(loner).value()];
+    for (const ThreadNumber independent : model_.independent_threads) {
+      enter(new_threads_.at(independent).first);
+      const Thread& thread = trace_.threads[trace_.find_thread(independent).value()];
       for (const Event event : trace_.programs[thread.program].events) copy(event);
     }
     for (const Team& team : model_.teams) write_team(team);
@@ -47,13 +47,14 @@ class Synthesis {
 
  private:
   /// The new threads that a `create` or `join` of a recorded thread stands for.
-  struct Heirs {
+  struct NewThreads {
     ThreadNumber first, end;
   };
 
   void number_threads() {
     std::map<ThreadNumber, const Team*> in_order;
-    for (const ThreadNumber loner : model_.loners) in_order[loner] = nullptr;
+    for (const ThreadNumber independent : model_.independent_threads)
+      in_order[independent] = nullptr;
     for (const Team& team : model_.teams) in_order[team.members[0]] = &team;
     ThreadNumber next = 0;
     for (const auto& [number, team] : in_order) {
@@ -61,7 +62,7 @@ class Synthesis {
         builder_.refuse("its teams would have more than {} threads in all; ask for fewer",
                         limits::threads);
       }
-      heirs_[number] = {next, next + 1};
+      new_threads_[number] = {next, next + 1};
       ++next;
       if (team == nullptr) continue;
       const std::uint64_t followers = team->members.size() - 1;
@@ -69,7 +70,7 @@ class Synthesis {
         return static_cast<ThreadNumber>(next + follower * (team_size_ - 1) / followers);
       };
       for (std::uint64_t follower = 0; follower < followers; ++follower) {
-        heirs_[team->members[follower + 1]] = {bound(follower), bound(follower + 1)};
+        new_threads_[team->members[follower + 1]] = {bound(follower), bound(follower + 1)};
       }
       next += team_size_ - 1;
     }
@@ -99,18 +100,18 @@ class Synthesis {
   }
 
   void write_phase(const Team& team, const Phase& phase) {
-    const ThreadNumber first = heirs_.at(team.members[0]).first;
-    Dealer dealer;
+    const ThreadNumber first = new_threads_.at(team.members[0]).first;
+    ListScheduler scheduler;
     for (std::uint32_t member = 0; member < team_size_; ++member) {
-      const Passage& routine =
+      const Segment& routine =
           phase.routines[member == 0 ? 0 : 1 + random_.below(team.members.size() - 1)];
       const std::uint64_t cycles = routine_cycles(team, phase, member == 0);
       enter(first + member);
       copy(routine, cycles);
-      dealer.add_worker(cycles + routine.locked_cycles);
+      scheduler.add_worker(cycles + routine.locked_cycles);
     }
-    for (const Passage& task : phase.tasks) {
-      enter(first + dealer.deal(task.cycles + task.locked_cycles));
+    for (const Segment& task : phase.tasks) {
+      enter(first + scheduler.assign(task.cycles + task.locked_cycles));
       copy(task, task.cycles);
     }
     for (std::uint32_t member = 0; member < team_size_ && phase.barrier; ++member) {
@@ -119,8 +120,10 @@ class Synthesis {
     }
   }
 
-  /// The team's work is shared out anew. What the leader does beyond the median is serial. The
-  /// others differ from the median as a sum of independent delays would: by its square root.
+  /// The computing time of one routine in a team of the new size. The team's total work is divided
+  /// among the new members, and what the leader does beyond the median stays serial. A follower's
+  /// deviation from the median scales with the median's square root, like a sum of independent
+  /// delays.
   std::uint64_t routine_cycles(const Team& team, const Phase& phase, bool leader) {
     const auto old_median = static_cast<double>(phase.median_cycles);
     const double fixed = std::min(old_median, overhead_cycles);
@@ -137,15 +140,15 @@ class Synthesis {
     return static_cast<std::uint64_t>(std::clamp(median + difference + 0.5, 0.0, 0x1p62));
   }
 
-  /// With its computes outside critical sections stretched to add up to `cycles`.
-  void copy(const Passage& passage, std::uint64_t cycles) {
-    if (passage.cycles == 0 && cycles > 0) add(Event(Op::Compute, 0, cycles));
+  /// Copies the events, and scales the computing outside critical sections to add up to `cycles`.
+  void copy(const Segment& segment, std::uint64_t cycles) {
+    if (segment.cycles == 0 && cycles > 0) add(Event(Op::Compute, 0, cycles));
     const auto stretched = [&](std::uint64_t old_cycles) {
-      return static_cast<std::uint64_t>(Wide{old_cycles} * cycles / passage.cycles);
+      return static_cast<std::uint64_t>(Wide{old_cycles} * cycles / segment.cycles);
     };
     std::uint64_t passed = 0;
     int held = 0;
-    for (std::uint32_t at = passage.begin; at < passage.end; ++at) {
+    for (std::uint32_t at = segment.begin; at < segment.end; ++at) {
       const Event event = model_.events[at];
       if (acquires(event.op())) ++held;
       if (releases(event.op())) --held;
@@ -164,8 +167,9 @@ class Synthesis {
     const Op op = event.op();
     if (op == Op::Create || op == Op::Join) {
       for (ThreadNumber thread = event.operand(); thread <= event.value(); ++thread) {
-        const Heirs heirs = heirs_.at(thread);
-        if (heirs.first < heirs.end) add(Event(op, heirs.first, heirs.end - 1));
+        const NewThreads new_threads = new_threads_.at(thread);
+        if (new_threads.first < new_threads.end)
+          add(Event(op, new_threads.first, new_threads.end - 1));
       }
     } else if (op == Op::CondWait) {
       const Wait& wait = trace_.waits[event.value()];
@@ -174,7 +178,7 @@ class Synthesis {
       if (builds_)
         builder_.add_wait(condition, {.mutex = object(wait.mutex),
                                       .recorded = true,
-                                      .sender = heirs_.at(wait.sender).first,
+                                      .sender = new_threads_.at(wait.sender).first,
                                       .signal = wait.signal});
     } else if (may_have_rank(op)) {
       add(Event::ranked(op, object(event.operand()), unranked));
@@ -190,7 +194,8 @@ class Synthesis {
   }
 
   void enter(ThreadNumber thread) {
-    ++events_;  // A section takes as much memory as an event.
+    // The start of a section counts as an event, since it takes as much memory.
+    ++events_;
     if (builds_) builder_.start_section(thread, thread);
   }
 
@@ -210,7 +215,7 @@ class Synthesis {
   Random random_;
   bool builds_;
   TraceBuilder builder_;
-  std::map<ThreadNumber, Heirs> heirs_;
+  std::map<ThreadNumber, NewThreads> new_threads_;
   std::vector<std::uint32_t> counts_;  // By recorded object.
   std::uint64_t events_ = 0;
 };
@@ -219,9 +224,9 @@ class Synthesis {
 
 Trace PhaseModel::generate(std::uint64_t thread_count, double length, std::uint64_t seed) const {
   const std::uint32_t count = checked_threads(thread_count);
-  if (count <= loners.size()) {
+  if (count <= independent_threads.size()) {
     throw InputError("{}: {} of its threads are in no team; ask for at least {} threads",
-                     trace.source, loners.size(), loners.size() + 1);
+                     trace.source, independent_threads.size(), independent_threads.size() + 1);
   }
   if (std::isnan(length) || length <= 0 || length > max_length) {
     throw InputError("the length is {}; it must be above 0 and at most {}", length, max_length);
@@ -235,7 +240,7 @@ Trace PhaseModel::generate(std::uint64_t thread_count, double length, std::uint6
         "thread outside the team; keep the length at 1",
         trace.source);
   }
-  const std::uint32_t size = count - static_cast<std::uint32_t>(loners.size());
+  const std::uint32_t size = count - static_cast<std::uint32_t>(independent_threads.size());
   Synthesis(*this, size, length, seed, Script::Purpose::Count).write();
   Synthesis synthesis(*this, size, length, seed, Script::Purpose::Build);
   synthesis.write();

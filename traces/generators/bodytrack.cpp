@@ -1,4 +1,4 @@
-#include "traces/generators/dealer.hpp"
+#include "traces/generators/list_scheduler.hpp"
 #include "traces/generators/models.hpp"
 #include "traces/generators/script.hpp"
 
@@ -11,7 +11,7 @@ class Bodytrack {
  public:
   explicit Bodytrack(Script& script)
       : script_(script),
-        workers_(Crew::of(script.threads() - (script.threads() > 2 ? 1 : 0))),
+        workers_(Workers::of(script.threads() - (script.threads() > 2 ? 1 : 0))),
         loader_(script.threads() > 2 ? script.threads() - 1 : 0) {}
 
   void write() {
@@ -81,23 +81,23 @@ class Bodytrack {
     script_.compute(script_.vary(output_cycles, 10));
   }
 
-  /// Like every step here, it starts and ends in the master.
+  /// Like the other steps, this expects the master to be the current thread and leaves it so.
   void run_command(Job job, std::uint64_t tasks, const Distribution& task_cycles,
                    std::uint64_t setup) {
     start_command();
     script_.thread(any_worker());
     script_.compute(setup);
     take_ticket(job);
-    Dealer dealer;
+    ListScheduler scheduler;
     for (ThreadNumber worker = workers_.first; worker < workers_.end(); ++worker) {
       script_.thread(worker);
       script_.barrier_wait(job.acknowledged);
       take_ticket(job);
-      dealer.add_worker();
+      scheduler.add_worker();
     }
     for (std::uint64_t task = 0; task < tasks; ++task) {
       const std::uint64_t cycles = task_cycles.draw(script_.random());
-      script_.thread(workers_.first + dealer.deal(cycles));
+      script_.thread(workers_.first + scheduler.assign(cycles));
       script_.touch_data();
       script_.compute(cycles);
       take_ticket(job);
@@ -146,7 +146,7 @@ class Bodytrack {
   }
 
   Script& script_;
-  Crew workers_;
+  Workers workers_;
   ThreadNumber loader_;
   std::uint64_t commands_ = 0;
   ObjectIndex work_done_ = script_.barrier("work_done", workers_.size);

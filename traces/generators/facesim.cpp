@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "traces/generators/dealer.hpp"
+#include "traces/generators/list_scheduler.hpp"
 #include "traces/generators/models.hpp"
 #include "traces/generators/script.hpp"
 
@@ -63,11 +63,11 @@ class Facesim {
   /// A thread whose queue is empty takes from the next queue that is not.
   void run_tasks() {
     std::vector<std::uint64_t> queued(threads_, tasks_);
-    Dealer dealer;
-    for (ThreadNumber thread = 0; thread < threads_; ++thread) dealer.add_worker();
+    ListScheduler scheduler;
+    for (ThreadNumber thread = 0; thread < threads_; ++thread) scheduler.add_worker();
     for (std::uint64_t task = 0; task < tasks_ * threads_; ++task) {
       const std::uint64_t cycles = script_.vary(task_cycles_, 50);
-      const ThreadNumber thread = dealer.deal(cycles);
+      const ThreadNumber thread = scheduler.assign(cycles);
       ThreadNumber owner = thread;
       while (queued[owner] == 0) owner = (owner + 1) % threads_;
       --queued[owner];
@@ -91,7 +91,8 @@ class Facesim {
         script_.unlock(pool_);
       } else {
         script_.add(reports_, 1);
-        script_.signal(work_done_);  // A trace cannot know which worker will be the last.
+        // Every worker signals, since a trace cannot know which one will be the last.
+        script_.signal(work_done_);
       }
     }
   }

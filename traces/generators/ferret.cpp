@@ -67,12 +67,12 @@ class Ferret {
          63'300}}},
   }};
 
-  struct Stock {
+  struct Resource {
     ObjectIndex available, count;
   };
   struct Queue {
     ObjectIndex mutex;
-    Stock items, slots;
+    Resource items, slots;
   };
 
   /// With fewer than six threads, a stage does several steps.
@@ -99,7 +99,7 @@ class Ferret {
   }
 
   /// Taking from a queue turns an item into a free slot, and putting does the reverse.
-  void exchange(ObjectIndex mutex, Stock taken, Stock given) {
+  void exchange(ObjectIndex mutex, Resource taken, Resource given) {
     script_.lock(mutex);
     script_.wait(taken.available, mutex, taken.count, 1);
     script_.touch_guarded(mutex);

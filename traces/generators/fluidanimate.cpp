@@ -13,7 +13,7 @@ class Fluidanimate {
  public:
   explicit Fluidanimate(Script& script)
       : script_(script),
-        workers_(Crew::of(script.threads())),
+        workers_(Workers::of(script.threads())),
         particles_(script.parameter("particles")),
         cells_per_border_(
             std::max<std::uint64_t>(script.parameter("border_cells") / workers_.size, 1)) {}
@@ -78,7 +78,7 @@ class Fluidanimate {
   }
 
   Script& script_;
-  Crew workers_;
+  Workers workers_;
   std::uint64_t particles_, cells_per_border_;
   ObjectIndex phase_end_ = script_.barrier("phase_end", workers_.size);
 };

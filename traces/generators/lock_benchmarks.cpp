@@ -15,7 +15,8 @@ constexpr std::uint32_t context_word_bytes = 4;
 constexpr std::uint64_t most_lines = 256;
 constexpr std::uint64_t most_context_words = 48;
 
-/// Three lines: no two are neighbours, an odd step reaches every bank, and a context fits between.
+/// Shared lines lie three cache lines apart. Thus no two are adjacent, the odd step spreads them
+/// over all banks, and a context fits between them.
 constexpr Address line_step = 192;
 constexpr Address shared_lines_base = Address{1} << 36;
 static_assert(most_context_words * context_word_bytes <= line_step);

@@ -39,7 +39,8 @@ void write_measured_thread(Script& script) {
   script.migrate(0);
   if (script.threads() > 1) script.sleep(polluters_settle_ns);
   script.repeat(script.parameter("rounds"));
-  // There and back, since the two cores are not equally far from the L2's banks.
+  // The thread migrates in both directions, since the two cores are not equally far from the L2's
+  // banks.
   for (const std::uint32_t core : {target, 0U}) {
     pass();
     script.mark("warm");
@@ -54,7 +55,8 @@ void write_measured_thread(Script& script) {
   script.end();
 }
 
-/// The kernel has no priorities, so a polluter stands back by yielding often.
+/// A polluter yields often, so that it does not delay the measured thread, which has the same
+/// priority.
 void write_polluter(Script& script, ThreadNumber thread) {
   const std::vector<Address> nodes =
       shuffled_list(script, thread, script.parameter("polluter_kib"));

@@ -26,17 +26,20 @@ std::vector<Parameter> with_data_parameters(std::vector<Parameter> own,
                                             std::uint64_t access_bytes = 256);
 
 /// Threads that share the work while thread 0 waits; thread 0 itself if it is alone.
-struct Crew {
+struct Workers {
   ThreadNumber first, size;
 
-  static Crew of(std::uint32_t threads) { return threads == 1 ? Crew{0, 1} : Crew{1, threads - 1}; }
+  static Workers of(std::uint32_t threads) {
+    return threads == 1 ? Workers{0, 1} : Workers{1, threads - 1};
+  }
   ThreadNumber end() const { return first + size; }
 };
 
 /// What a generator writes with: one call for each line of the trace language.
 class Script {
  public:
-  /// Counting stores no events, so it finds a workload too large without the memory for it.
+  /// A first pass only counts events, so that a workload that is too large is refused before it
+  /// takes memory.
   enum class Purpose : std::uint8_t { Count, Build };
 
   Script(const Workload& workload, std::string name, Purpose purpose = Purpose::Build);
@@ -54,7 +57,7 @@ class Script {
   ObjectIndex variable(std::string_view name) {
     return builder_.object(name, ObjectKind::Variable);
   }
-  /// Also initializes it, in the current thread.
+  /// Makes a barrier, and writes its init line in the current thread.
   ObjectIndex barrier(std::string_view name, std::uint32_t threads);
   /// Declares an iterative handle of the current thread.
   ObjectIndex read_handle(std::string_view location, std::uint32_t priority) {
@@ -114,7 +117,8 @@ class Script {
   bool builds_;
   TraceBuilder builder_;
   Random random_;
-  Random data_random_;  // Apart, so that the data parameters leave compute times as they are.
+  // A stream of its own, so that changing the data parameters leaves the compute times as they are.
+  Random data_random_;
   std::uint64_t access_bytes_ = 0, private_bytes_ = 0, shared_bytes_ = 0;
   std::vector<std::uint64_t> private_offsets_;
   ThreadNumber thread_ = 0;

@@ -15,7 +15,7 @@ class Streamcluster {
  public:
   explicit Streamcluster(Script& script)
       : script_(script),
-        workers_(Crew::of(script.threads())),
+        workers_(Workers::of(script.threads())),
         points_(script.parameter("points")),
         centres_(script.parameter("centres")),
         candidates_(script.parameter("candidates")),
@@ -112,10 +112,11 @@ class Streamcluster {
   std::uint64_t scaled(std::uint64_t cycles) const { return cycles * points_ / recorded_points; }
 
   Script& script_;
-  Crew workers_;
+  Workers workers_;
   std::uint64_t points_, centres_, candidates_;
   std::uint64_t levels_seed_;
-  Random levels_{0};  // Every worker draws the same.
+  // Starts from the same seed for each worker, so that all see the same level in a phase.
+  Random levels_{0};
   bool leads_ = false;
   ObjectIndex phase_end_ = script_.barrier("phase_end", workers_.size);
   ObjectIndex centre_lock_ = script_.mutex("centre_lock");

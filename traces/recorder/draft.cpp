@@ -16,11 +16,13 @@ using traces::Op;
 class Finisher {
  public:
   explicit Finisher(const Draft& draft) : draft_(draft), indices_(draft.objects.size()) {
-    // Objects that share a name are numbered in the order of their birth. No symbol has a dot.
-    std::unordered_map<std::string_view, std::pair<unsigned, unsigned>> bearers;
-    for (const Draft::Object& object : draft.objects) bearers[object.name].first += object.wanted;
+    // Objects that share a name get the suffixes .1, .2 and so on, in the order of their creation.
+    // These cannot clash with another name, since no symbol's name has a dot.
+    std::unordered_map<std::string_view, std::pair<unsigned, unsigned>> uses_of_name;
+    for (const Draft::Object& object : draft.objects)
+      uses_of_name[object.name].first += object.wanted;
     for (const Draft::Object& object : draft.objects) {
-      auto& [total, seen] = bearers[object.name];
+      auto& [total, seen] = uses_of_name[object.name];
       suffixes_.push_back(object.wanted && total > 1 ? ++seen : 0);
     }
   }

@@ -7,7 +7,7 @@
 
 namespace subutai::recorder {
 
-/// A trace in the making: names may repeat, and objects may turn out not to be worth a line.
+/// An unfinished trace: names may still repeat, and objects that prove unused are dropped later.
 struct Draft {
   struct Object : traces::Object {
     bool wanted = false;

@@ -56,12 +56,14 @@ class SignalRelay {
       sigaddset(&relayed_, signal);
     }
     sigprocmask(SIG_BLOCK, &relayed_, &old_mask_);
-    old_child_handler_ = std::signal(SIGCHLD, SIG_DFL);  // Ignoring it would lose the exit status.
+    // SIGCHLD gets its default action, because ignoring it would lose the exit status.
+    old_child_handler_ = std::signal(SIGCHLD, SIG_DFL);
   }
   SignalRelay(const SignalRelay&) = delete;
   SignalRelay& operator=(const SignalRelay&) = delete;
   ~SignalRelay() {
-    // What stopped the program may be on its way to us too, and must not cost the trace.
+    // Pending signals are discarded. The one that stopped the program may have been sent to this
+    // process too, which must live on to write the trace.
     const timespec no_time{};
     while (sigtimedwait(&relayed_, nullptr, &no_time) > 0) continue;
     restore();
@@ -77,7 +79,7 @@ class SignalRelay {
     while (waitpid(child, &status, WNOHANG) == 0) {
       siginfo_t info{};
       const int signal = sigwaitinfo(&relayed_, &info);
-      // The terminal has sent its signals to the program already.
+      // A signal from the terminal is not relayed, since the program has received it too.
       if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL && info.si_pid != child) {
         kill(child, signal);
       }
@@ -177,7 +179,8 @@ int Launcher::run(const fs::path& program, std::vector<std::string> command) con
   int error = 0;
   if (child == 0) {
     relay.restore();
-    prctl(PR_SET_PDEATHSIG, SIGKILL);  // Whoever kills the recorder means the program.
+    // The program dies with the recorder, so that killing the recorder leaves nothing running.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     execvpe(program.c_str(), arguments.data(), settings.data());
     error = errno;
     _exit(write(error_pipe[1], &error, sizeof error) > 0 ? 127 : 126);

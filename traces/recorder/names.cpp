@@ -67,7 +67,8 @@ std::string short_name(std::string_view symbol) {
 void Names::note(const Entry& entry) {
   if (entry.tag == Tag::Module) {
     modules_.push_back({entry.object, entry.value, entry.compute_ns, {}});
-    code_.clear();  // It may stand where an unloaded one stood.
+    // The cache is cleared, since the new module may have the addresses of an unloaded one.
+    code_.clear();
   } else if (entry.tag == Tag::Path && !modules_.empty()) {
     const std::array words{entry.object, entry.value};
     const auto* text = reinterpret_cast<const char*>(words.data());

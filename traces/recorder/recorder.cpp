@@ -23,11 +23,13 @@ std::set<int> open_descriptors() {
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", no_proc)) {
     found.insert(std::stoi(entry.path().filename()));
   }
-  std::erase_if(found, [](int file) { return fcntl(file, F_GETFD) < 0; });  // The listing's own.
+  // The descriptor that read the listing is in it too, and is closed by now.
+  std::erase_if(found, [](int file) { return fcntl(file, F_GETFD) < 0; });
   return found;
 }
 
-/// The program inherits what this process inherited, but not the output: streams stay open on exec.
+/// Opens the output with close-on-exec, so that the program inherits only what this process did. A
+/// C++ stream cannot set that flag itself.
 std::unique_ptr<io::CompressedOutput> open_privately(const std::filesystem::path& path) {
   const std::set<int> inherited = open_descriptors();
   auto output = std::make_unique<io::CompressedOutput>(path);
@@ -37,7 +39,8 @@ std::unique_ptr<io::CompressedOutput> open_privately(const std::filesystem::path
   return output;
 }
 
-/// A wrapper script leaves many logs. The program meant is the busiest that has threads.
+/// The log to translate. A wrapper script leaves one for each process, so the busiest process that
+/// has threads is taken for the program.
 struct Choice {
   std::unique_ptr<io::MappedFile> file;
   LogHeader header{};

@@ -19,8 +19,9 @@ struct Request {
 };
 
 struct Outcome {
-  int exit_status = 0;           ///< The program's; 128 plus the signal if one ended it.
-  std::filesystem::path output;  ///< As requested, unless that would cost an older trace.
+  int exit_status = 0;  ///< The program's; 128 plus the signal if one ended it.
+  /// The requested path, or a new name beside it if an older trace there has to be kept.
+  std::filesystem::path output;
   std::uint64_t threads = 0;
   std::uint64_t calls = 0;  ///< The trace's events other than `compute`.
   std::uint64_t cpu_ns = 0;

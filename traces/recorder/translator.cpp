@@ -37,8 +37,9 @@ class Translator {
 
   Translation finish() && {
     if (threads_.empty()) add_thread(0, 0);
-    // In a replay, a lock that is never released could be won before its other users have had it.
-    for (ObjectIndex object = 0; object < objects_.size(); ++object) evict_holders(object);
+    // Locks that are still held are released at the end. In a replay their holder could get them
+    // first, and their other users would wait for ever.
+    for (ObjectIndex object = 0; object < objects_.size(); ++object) release_holders(object);
     result_.trace = std::move(draft_).finish();
     return std::move(result_);
   }
@@ -188,7 +189,7 @@ class Translator {
     names_.forget(address);
     const auto known = living_.extract(address);
     if (!known) return;
-    evict_holders(known.mapped());
+    release_holders(known.mapped());
     if (destroyed) emit(thread_, Event(Op::Destroy, known.mapped()));
   }
 
@@ -200,8 +201,8 @@ class Translator {
       ++own->depth;
       return;
     }
-    // Whoever still seems to hold it released it unseen.
-    if (state.exclusive || op != Op::ReadLock) evict_holders(lock);
+    // Earlier holders must have released the lock in a way that the recorder could not see.
+    if (state.exclusive || op != Op::ReadLock) release_holders(lock);
     state.holders.push_back({thread_, 1});
     state.exclusive = op != Op::ReadLock;
     const std::uint64_t rank = state.acquisitions++;
@@ -222,7 +223,8 @@ class Translator {
   /// A once flag matters only if some thread had to wait for it.
   void enter_once(ObjectIndex flag) {
     if (objects_[flag].acquisitions > 0) draft_.objects[flag].wanted = true;
-    evict_holders(flag);  // Its routine threw.
+    // If the flag still has a holder, its routine threw an exception and never left.
+    release_holders(flag);
     acquire(flag, Op::Lock);
   }
 
@@ -235,14 +237,14 @@ class Translator {
     if (own == holders.end()) {
       if (!objects_[lock].exclusive || holders.empty()) return;
       ++result_.foreign_unlocks;
-      evict_holders(lock);
+      release_holders(lock);
     } else if (--own->depth == 0) {
       holders.erase(own);
       emit_unlock(thread_, lock);
     }
   }
 
-  void evict_holders(ObjectIndex lock) {
+  void release_holders(ObjectIndex lock) {
     for (const Hold& hold : objects_[lock].holders) emit_unlock(hold.thread, lock);
     objects_[lock].holders.clear();
   }

@@ -1,4 +1,5 @@
-// glibc builds <threads.h> on its pthread objects, but by inner calls that pass us by.
+// The <threads.h> calls need wrappers of their own. glibc builds them on its pthread objects, but
+// through internal calls that cannot be interposed.
 
 #include <threads.h>
 

@@ -25,7 +25,7 @@ Process* process;
 std::array<char, PATH_MAX> log_folder;
 bool native_recording;
 pthread_key_t end_key;
-/// These two pass to the child of a fork.
+/// These two are outside Process, so that the child of a fork inherits them.
 LogHeader* latest_log;
 bool first_thread_adopted;
 
@@ -42,7 +42,8 @@ __attribute__((tls_model("initial-exec"))) constinit thread_local ThreadLocal lo
 
 /// The destructor of `end_key`, and so reached by return, pthread_exit and cancellation alike.
 void end_thread(void* value) {
-  // Other keys' destructors may still synchronize, so stay until the last round.
+  // The thread ends only in the last round of destructors, since other keys' destructors may still
+  // synchronize.
   if (++local.end_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) {
     pthread_setspecific(end_key, value);
     return;
@@ -217,7 +218,7 @@ std::uint64_t Call::record(Tag tag, const void* object, std::uint64_t value) {
     if (session_ != nullptr) ++scheduler().log().header().unseen_calls;
     return 0;
   }
-  scheduler().log().introduce(object);
+  scheduler().log().log_first_use(object);
   return scheduler().record(*self_, tag, reinterpret_cast<std::uintptr_t>(object), value);
 }
 

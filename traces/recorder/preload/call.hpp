@@ -53,7 +53,7 @@ class Call {
 
   /// Logs the use of an object. In a call that is not recorded, only counts it.
   std::uint64_t record(Tag tag, const void* object, std::uint64_t value = 0);
-  /// Logs the time that this call was parked in vain as a sleep.
+  /// Logs, as a sleep, the time that this call waited without getting its object.
   void record_wait();
   /// For a failed try or a yield. Repeats take ever more virtual time, so that a thread that polls
   /// through a long wait does not need millions of turns.

@@ -13,7 +13,8 @@ std::atomic<bool> functions_found;
 
 void* find_next(const char* name) {
 #ifdef __x86_64__
-  // Here conditions have two versions, and dlsym may pick the one from before 2003.
+  // The version is named, because condition functions have two here and dlsym may pick the one from
+  // before 2003.
   if (std::strncmp(name, "pthread_cond_", 13) == 0 && std::strstr(name, "clockwait") == nullptr) {
     return dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
   }
@@ -21,7 +22,8 @@ void* find_next(const char* name) {
   return dlsym(RTLD_NEXT, name);
 }
 
-/// Choosing the monotonic clock sets one bit of a condition that is otherwise all zeros.
+/// Finds the offset of a condition's flags. Choosing the monotonic clock sets one of them, in a
+/// condition that is otherwise all zeros.
 std::size_t find_condition_flags() {
   pthread_condattr_t attributes;
   pthread_condattr_init(&attributes);

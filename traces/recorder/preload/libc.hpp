@@ -34,7 +34,7 @@ namespace subutai::recorder {
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wignored-attributes"
-/// The functions that this library hides from the program.
+/// The C library's own versions of the functions that this library interposes.
 struct Libc {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define SUBUTAI_DECLARE(name) decltype(&::name) name;

@@ -22,7 +22,7 @@ struct Limit {
 };
 constexpr Limit just_try{.only_try = true};
 
-/// With the turn: repeats `attempt` until it answers something other than EBUSY.
+/// Repeats `attempt` until it answers something other than EBUSY. The caller must have the turn.
 template <class Attempt>
 int queue_for(Call& call, const Wait& wait, Attempt attempt) {
   for (;;) {
@@ -98,7 +98,8 @@ int lock_spin(pthread_spinlock_t* lock, const Limit& limit) {
   const auto attempt = [&] { return libc().pthread_spin_trylock(lock); };
   const auto really = [&] { return limit.only_try ? attempt() : libc().pthread_spin_lock(lock); };
   Call call;
-  // Nothing in a spin lock tells whether another process shares it.
+  // Waiters try again at intervals, because nothing in a spin lock tells whether another process
+  // shares it.
   const Wait wait{.object = const_cast<int*>(lock), .recheck = true};
   return acquire(call, Tag::Lock, limit, wait, really, attempt);
 }
@@ -132,8 +133,9 @@ int lock_for_reading(pthread_rwlock_t* lock, const Limit& limit) {
   };
   if (left_to_libc(lock)) return really();
 
-  // glibc lets readers pass a waiting writer and a replay does not. A reader queues, then, unless
-  // the program cannot go on otherwise; a section that overtakes stays out of the trace.
+  // A reader queues behind a waiting writer, as it will in a replay, although glibc would let it
+  // pass. It overtakes only if the program cannot go on otherwise, and that section is left out of
+  // the trace.
   constexpr int overtook = -1;
   Call call;
   const Wait wait{.object = lock, .reader = true, .recheck = true};
@@ -249,7 +251,8 @@ SUBUTAI_INTERPOSE int pthread_once(pthread_once_t* once, void (*routine)()) {
   if (Call call; call) {
     const pthread_once_t running = running_once_value();
     call.take_turn();
-    // If the routine throws, its thread never comes back here to wake the others.
+    // Waiters check the flag again at intervals, because a thread whose routine throws never comes
+    // back here to wake them.
     queue_for(call, {.object = once, .recheck = true},
               [&] { return __atomic_load_n(once, __ATOMIC_ACQUIRE) == running ? EBUSY : 0; });
     call.record(Tag::OnceEnter, once);

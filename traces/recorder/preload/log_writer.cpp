@@ -20,11 +20,13 @@ constexpr std::size_t chunk_entries = log_chunk_bytes / sizeof(Entry);
 constexpr int known_object_bits = 20;
 constexpr std::uint64_t largest_log_bytes = std::uint64_t{1} << 38;
 
-std::array<char, PATH_MAX> path_buffer;  // Too large for a thread with a small stack.
+// A global, because it is too large for a thread with a small stack.
+std::array<char, PATH_MAX> path_buffer;
 
 /// Makes the file as long as it may ever be, which takes no room, and returns that length.
 std::uint64_t make_sparse(int file) {
-  rlimit limit{};  // Passing it would kill the program.
+  // The file stays within the limit on file sizes, because exceeding it would kill the program.
+  rlimit limit{};
   libc().syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, nullptr, &limit);
   std::uint64_t bytes = std::min<std::uint64_t>(largest_log_bytes, limit.rlim_cur);
   while (bytes > 0 && libc().syscall(SYS_ftruncate, file, bytes) != 0) bytes /= 2;
@@ -42,7 +44,7 @@ bool allocate_pages(void* memory, std::size_t bytes) {
 }
 
 std::size_t slot_of(const void* object) {
-  // Neighbours stay neighbours, so that an array of locks touches few pages of the table.
+  // Adjacent objects get adjacent slots, so that an array of locks touches few pages of the table.
   const auto address = reinterpret_cast<std::uintptr_t>(object);
   const std::uint64_t region = (address >> 16) * 0x9e3779b97f4a7c15 >> (64 - known_object_bits);
   return (region + (address >> 2)) % (std::size_t{1} << known_object_bits);
@@ -73,7 +75,7 @@ struct Backtrace {
 }  // namespace
 
 bool LogWriter::open(const char* folder) {
-  // An exec keeps the process id, so the time tells the images apart.
+  // The file's name includes the time, because a process keeps its id across an exec.
   std::snprintf(path_buffer.data(), path_buffer.size(), "%s/%020ld-%d.log", folder,
                 read_clock(CLOCK_MONOTONIC), getpid());
   const int file = open_file(path_buffer.data(), O_RDWR | O_CREAT | O_EXCL);
@@ -94,7 +96,8 @@ bool LogWriter::open(const char* folder) {
   *header_ = {};
   chunks_left_ = std::max<std::uint64_t>(bytes / log_chunk_bytes, 1) - 1;
   std::strncpy(header_->program, program_invocation_short_name, sizeof header_->program - 1);
-  locate(getauxval(AT_ENTRY));  // After a chroot, the program's path can no longer be read.
+  // The program's own module is logged now, because its path cannot be read after a chroot.
+  locate(getauxval(AT_ENTRY));
   return true;
 }
 
@@ -126,7 +129,7 @@ void LogWriter::forget(const void* object) {
   if (knows(object)) __atomic_store_n(&known_objects_[slot_of(object)], nullptr, __ATOMIC_RELAXED);
 }
 
-void LogWriter::introduce(const void* object) {
+void LogWriter::log_first_use(const void* object) {
   if (knows(object)) return;
   __atomic_store_n(&known_objects_[slot_of(object)], object, __ATOMIC_RELAXED);
   const auto address = reinterpret_cast<std::uintptr_t>(object);

@@ -20,11 +20,11 @@ class LogWriter {
   LogHeader& header() { return *header_; }
 
   /// On an object's first use, logs what is needed to name it.
-  void introduce(const void* object);
+  void log_first_use(const void* object);
   /// Logs the module that holds `address`, once. False if it is in none.
   bool locate(std::uintptr_t address);
 
-  /// Whether the object was introduced and not forgotten. Needs no lock.
+  /// Whether the object was logged and not forgotten. Needs no lock.
   bool knows(const void* object) const;
   void forget(const void* object);
 

@@ -1,5 +1,5 @@
-// Libraries that look past the recorder. One that is loaded with RTLD_DEEPBIND finds the C
-// library's functions first, and its signals would never reach a thread parked in the scheduler.
+// Handles libraries that would bypass the recorder. One that is loaded with RTLD_DEEPBIND finds the
+// C library's functions first, and its signals would never reach a thread parked in the scheduler.
 //
 // The loader takes the search path and the namespace from its caller, which it knows by the return
 // address. So this file is always optimized, and the stand-ins end in tail calls.

@@ -98,10 +98,10 @@ void Scheduler::make_ready(Thread& thread, std::uint64_t ticket) {
 }
 
 void Scheduler::await_turn(Thread& self) {
-  while (self.has_turn == 0) doze(self, never);
+  while (self.has_turn == 0) sleep_unlocked(self, never);
 }
 
-int Scheduler::doze(Thread& self, Nanoseconds until) {
+int Scheduler::sleep_unlocked(Thread& self, Nanoseconds until) {
   self.asleep = true;
   unlock();
   const int error = futex_wait(self.has_turn, 0, until);
@@ -146,7 +146,7 @@ bool Scheduler::offer_turn(Thread& thread) {
   return true;
 }
 
-Wake Scheduler::meet(Thread& self, const void* barrier, unsigned threads) {
+Wake Scheduler::wait_at_barrier(Thread& self, const void* barrier, unsigned threads) {
   self.wait.object = barrier;
   self.barrier_threads = threads;
   make_ready(self, newcomer_tickets + ++tickets_);
@@ -183,7 +183,7 @@ Wake Scheduler::park(Thread& self, const Wait& wait) {
   const bool rechecks = wait.recheck || (wait.repeatable && expects_unseen_calls_);
   const Nanoseconds recheck = rechecks ? Timeout::after(recheck_interval).real_end : never;
   while (self.state == State::Parked) {
-    const int error = doze(self, std::min(real_end, recheck));
+    const int error = sleep_unlocked(self, std::min(real_end, recheck));
     if (self.state != State::Parked) break;
     if (error == EINTR && wait.interruptible) {
       wake(self, Wake::Interrupted);
@@ -251,7 +251,8 @@ bool Scheduler::others_are_stuck(const Thread& self) const {
     const bool rechecks = thread->state == State::Ready && thread->wake == Wake::Recheck;
     const bool sleeps = thread->state == State::Parked && thread->wait.object == nullptr;
     const bool waits = thread->state == State::Parked || thread->state == State::Away;
-    // A sleeper may hold the lock, but one that polls for ever must not stop the program.
+    // A sleeping thread counts as stuck only after a second. It may hold the lock and release it
+    // soon, but one that sleeps for ever must not stop the program.
     if (thread != &self && !rechecks && (!waits || (sleeps && now_ - self.wait_began < second))) {
       return false;
     }

@@ -47,9 +47,9 @@ class Scheduler {
 
   /// Waits in the object's queue, and then for the turn.
   Wake park(Thread& self, const Wait& wait);
-  /// Waits at a barrier, after advance(). Whoever hands on the turn arrives in the caller's name,
-  /// which saves waking a thread only to park it.
-  Wake meet(Thread& self, const void* barrier, unsigned threads);
+  /// Waits at a barrier, after advance(). The thread that hands on the turn registers the caller's
+  /// arrival, which saves waking the caller only to park it again.
+  Wake wait_at_barrier(Thread& self, const void* barrier, unsigned threads);
   void wake(Thread& thread, Wake reason);
   /// The first in the queue, or null.
   Thread* first_waiter(const void* object, Thread::State state = Thread::State::Parked) const;
@@ -78,7 +78,7 @@ class Scheduler {
   bool runs_freely() const { return native_ || !watched_; }
   std::uint64_t append(Thread& thread, Entry entry, Nanoseconds used);
   /// Sleeps without the lock. Returns 0 or an errno.
-  int doze(Thread& self, Nanoseconds until);
+  int sleep_unlocked(Thread& self, Nanoseconds until);
   void dispatch();
   /// False if the thread used its turn to park at a barrier.
   bool offer_turn(Thread& thread);
@@ -96,7 +96,8 @@ class Scheduler {
   Thread* threads_ = nullptr;
   Thread* spare_threads_ = nullptr;
 
-  /// Woken only after the lock is released, or they would run straight into it.
+  /// These threads are woken only after the lock is released, so that they do not block on it at
+  /// once.
   struct Sleepers {
     std::array<Futex*, 8> words{};
     std::size_t size = 0;

@@ -11,11 +11,12 @@ namespace subutai::recorder {
 namespace {
 
 constexpr Nanoseconds probe_interval = 100 * millisecond;
-/// Roomy, since handlers of the program that ask for a signal stack run on it too. Its lowest page
-/// is a guard.
+/// The signal stack is large, since the program's own handlers run on it too if they ask for a
+/// signal stack. Its lowest page is a guard.
 constexpr std::size_t signal_stack_bytes = std::size_t{256} << 10;
 
-/// The kernel reads the mask before it rejects the request.
+/// Tests an address without risking a fault. The kernel reads the signal mask there before it
+/// rejects the invalid request, so EINVAL means that the read succeeded.
 bool is_readable(std::uintptr_t address) {
   return libc().syscall(SYS_rt_sigprocmask, -1, address, nullptr, sizeof(std::uint64_t)) != 0 &&
          errno == EINVAL;

@@ -7,7 +7,8 @@ namespace {
 
 constexpr Nanoseconds progress_step = millisecond;
 
-// A thread uses some CPU time after its last reading, to end. Less than this proves nothing.
+// A smaller gap in CPU time is not reported, since a thread uses some to exit after its last
+// reading.
 constexpr Nanoseconds slack_per_process = 5 * millisecond;
 constexpr Nanoseconds slack_per_thread = 500 * microsecond;
 
@@ -51,7 +52,8 @@ void ThreadMonitor::note_exit() {
 }
 
 bool ThreadMonitor::log_progress(Thread& thread, Nanoseconds cpu, Nanoseconds least) {
-  // `cpu` was read first, so a thread that enters or leaves a call meanwhile is underrated.
+  // `cpu` was read before `in_call`, so if the thread enters or leaves a call meanwhile, its time
+  // can only be underestimated.
   const bool in_call = thread.in_call;
   const Nanoseconds used = in_call ? 0 : std::max<Nanoseconds>(cpu - thread.cpu_mark, 0);
   if (thread.unlogged + used < least) return false;

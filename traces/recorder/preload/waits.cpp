@@ -8,7 +8,7 @@ namespace {
 
 int wait_for_signal(Call& call, pthread_cond_t* cond, pthread_mutex_t* mutex, Timeout timeout) {
   if (const int error = unlock_mutex(call, mutex); error != 0) return error;
-  call.scheduler().log().introduce(cond);
+  call.scheduler().log().log_first_use(cond);
   const Wake wake =
       call.park({.object = cond, .timeout = timeout, .cancellable = true, .repeatable = true});
   if (wake == Wake::Released) {
@@ -30,7 +30,8 @@ int wait_on_condition(pthread_cond_t* cond, pthread_mutex_t* mutex, clockid_t cl
     if (Call call; call) {
       result = wait_for_signal(call, cond, mutex, Timeout::at(clock, time));
     } else if (call.lock()) {
-      // The C library's wait would release the mutex without waking those parked on it.
+      // The mutex is released here, because the C library's wait would not wake the threads parked
+      // on it.
       unlock_mutex(call, mutex);
       call.unlock();
       const timespec pause = to_timespec(millisecond);
@@ -155,8 +156,8 @@ SUBUTAI_INTERPOSE int pthread_barrier_wait(pthread_barrier_t* barrier) {
   Call call;
   if (!call) return libc().pthread_barrier_wait(barrier);
   call.skip_turn();
-  call.scheduler().log().introduce(barrier);
-  const Wake wake = call.scheduler().meet(call.self(), barrier, threads_of(barrier));
+  call.scheduler().log().log_first_use(barrier);
+  const Wake wake = call.scheduler().wait_at_barrier(call.self(), barrier, threads_of(barrier));
   return wake == Wake::LastToArrive ? PTHREAD_BARRIER_SERIAL_THREAD : 0;
 }
 

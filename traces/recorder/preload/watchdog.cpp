@@ -9,14 +9,15 @@
 namespace subutai::recorder {
 namespace {
 
-// Looks are rare, to cost little, until one finds a thread that holds the others up.
-constexpr Nanoseconds slow_look_interval = 10 * millisecond;
-constexpr Nanoseconds quick_look_interval = 200 * microsecond;
-constexpr unsigned quick_looks = 100;
+// The watchdog checks seldom, to cost little, until it finds a thread that holds the others up.
+constexpr Nanoseconds slow_check_interval = 10 * millisecond;
+constexpr Nanoseconds quick_check_interval = 200 * microsecond;
+constexpr unsigned quick_checks = 100;
 
 /// A thread in a call, or one that the kernel tells nothing about, is given this long.
-constexpr Nanoseconds benefit_of_doubt = 100 * millisecond;
-/// More than the recorder subtracts from a thread's CPU time, so that its clock is never overrated.
+constexpr Nanoseconds grace_period = 100 * millisecond;
+/// More than the recorder subtracts from a thread's CPU time, so that its clock is never
+/// overestimated.
 constexpr Nanoseconds clock_margin = 20 * microsecond;
 
 }  // namespace
@@ -53,23 +54,23 @@ void Watchdog::tell_scheduler() {
 void Watchdog::run() {
   Session::current()->exclude_calling_thread();
   pthread_setname_np(pthread_self(), "subutai-record");
-  // With descriptors of its own, it neither takes a number that the program counts on, nor closes
-  // one that the program has closed and opened again.
+  // The watchdog gets a table of descriptors of its own. Otherwise it could take a number that the
+  // program counts on, or close one that the program has opened again.
   libc().syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE);
   Nanoseconds cpu = 0;
   while (running_ == 1) {
-    const Nanoseconds interval = quick_looks_left_ > 0 ? quick_look_interval : slow_look_interval;
+    const Nanoseconds interval = quick_looks_left_ > 0 ? quick_check_interval : slow_check_interval;
     if (quick_looks_left_ > 0) --quick_looks_left_;
     futex_wait(running_, 1, Timeout::after(interval).real_end);
     scheduler_.lock();
-    look();
+    check_threads();
     const Nanoseconds before = std::exchange(cpu, read_clock(CLOCK_THREAD_CPUTIME_ID));
     monitor_.note_overhead(cpu - before);
     scheduler_.unlock();
   }
 }
 
-void Watchdog::look() {
+void Watchdog::check_threads() {
   const Nanoseconds real_now = read_clock(CLOCK_MONOTONIC);
   unsigned threads = 0;
   for (Thread* thread = scheduler_.first_thread(); thread != nullptr; thread = thread->next) {
@@ -78,11 +79,12 @@ void Watchdog::look() {
   }
   if (threads == 0) return;
 
-  // Asking the kernel is dear, so ask about those in the way, and about one other for the warning.
+  // Asking the kernel is slow, so only the threads that hold others up are examined, and one more
+  // for the warning about blocked threads.
   for (Thread* thread = scheduler_.earliest();
        thread != nullptr && set_aside_if_blocked(*thread, real_now);
        thread = scheduler_.earliest()) {
-    if (someone_waits()) quick_looks_left_ = quick_looks;
+    if (someone_waits()) quick_looks_left_ = quick_checks;
   }
   Thread* other = scheduler_.first_thread();
   for (unsigned skip = looks_++ % threads; skip > 0; --skip) other = other->next;
@@ -100,7 +102,8 @@ void Watchdog::follow_clock(Thread& thread, Nanoseconds real_now) {
   const bool away = thread.state == Thread::State::Away;
   if (thread.tid == 0) return;
   if (thread.state != Thread::State::Running && !away) return monitor_.follow(thread, 0);
-  // In this order, a thread that leaves a call meanwhile is underrated, which is safe.
+  // The clock is read first, so if the thread leaves a call meanwhile, its time is underestimated,
+  // which is safe.
   const Nanoseconds cpu = read_clock(thread.cpu_clock);
   const bool in_call = thread.in_call;
   const Nanoseconds used = std::max<Nanoseconds>(cpu - thread.cpu_mark - clock_margin, 0);
@@ -108,12 +111,13 @@ void Watchdog::follow_clock(Thread& thread, Nanoseconds real_now) {
   thread.cpu_seen = cpu;
   thread.cpu_seen_at = real_now;
   monitor_.follow(thread, cpu);
-  if (in_call && used < benefit_of_doubt) return;  // Any longer, and it is in a signal handler.
+  // A thread in a call is left alone for a while. One that stays longer is in a signal handler.
+  if (in_call && used < grace_period) return;
 
   look_for_spin(thread, used);
-  const bool was_in_the_way = !away && thread.due == thread.clock && used >= patience_;
-  if (away || used >= patience_) scheduler_.mark_back(thread, used);
-  if (was_in_the_way && someone_waits()) patience_ /= 2;
+  const bool was_in_the_way = !away && thread.due == thread.clock && used >= cpu_budget_;
+  if (away || used >= cpu_budget_) scheduler_.mark_back(thread, used);
+  if (was_in_the_way && someone_waits()) cpu_budget_ /= 2;
 }
 
 void Watchdog::look_for_spin(Thread& thread, Nanoseconds used) {
@@ -122,21 +126,21 @@ void Watchdog::look_for_spin(Thread& thread, Nanoseconds used) {
   if (code == 0) return;
   scheduler_.log().locate(code);
   scheduler_.log().append({Tag::Spin, thread.number, 0, code, 0});
-  patience_ = 0;
-  quick_looks_left_ = 50 * quick_looks;
+  cpu_budget_ = 0;
+  quick_looks_left_ = 50 * quick_checks;
 }
 
 bool Watchdog::set_aside_if_blocked(Thread& thread, Nanoseconds real_now) {
   if (thread.state != Thread::State::Running || thread.tid == 0) return false;
   const Nanoseconds idle = real_now - thread.cpu_seen_at;
   const bool in_call = thread.in_call;
-  if (idle == 0 || (in_call && idle < benefit_of_doubt)) return false;
+  if (idle == 0 || (in_call && idle < grace_period)) return false;
 
   // The file holds "running", or the number of a system call, or -1 during a page fault.
   std::array<char, 32> text{};
   read_task_file(thread.tid, "syscall", text.data(), text.size());
   const bool told = text[0] >= '0' && text[0] <= '9';
-  if (text[0] == 'r' || (!told && idle < benefit_of_doubt)) return false;
+  if (text[0] == 'r' || (!told && idle < grace_period)) return false;
   if (thread.in_call != in_call) return false;  // It waits for our lock.
 
   scheduler_.mark_away(thread);

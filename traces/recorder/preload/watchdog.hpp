@@ -22,7 +22,7 @@ class Watchdog {
  private:
   void tell_scheduler();
   void run();
-  void look();
+  void check_threads();
   void follow_clock(Thread& thread, Nanoseconds real_now);
   void look_for_spin(Thread& thread, Nanoseconds used);
   bool set_aside_if_blocked(Thread& thread, Nanoseconds real_now);
@@ -34,7 +34,7 @@ class Watchdog {
   Futex running_{0};
   /// The CPU time that a thread may use before others are let past it. It starts long enough for
   /// a spin to be sampled, and halves whenever it runs out.
-  Nanoseconds patience_ = 40 * millisecond;
+  Nanoseconds cpu_budget_ = 40 * millisecond;
   unsigned quick_looks_left_ = 0;
   unsigned looks_ = 0;
 };
