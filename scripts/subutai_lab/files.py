@@ -85,7 +85,7 @@ def check_format(content: JsonObject, expected: str, path: StrPath) -> None:
     """Refuses a file of another kind, or of a version later than `expected`."""
     found = content.get("format", expected)
     if found != expected:
-        later = str(found).startswith(expected.split()[0] + " ")
+        later = re.fullmatch(rf"{re.escape(expected.split()[0])} \d+", str(found))
         hint = "; a later release may have written it" if later else ""
         raise InputError(f'{path}: format: found {excerpt(found)}, expected "{expected}"{hint}')
 

@@ -14,6 +14,9 @@ KIND_NAMES = {str: "a string", int: "a whole number", list: "a list", dict: "an 
 
 
 def expect(value: Any, kind: type[T], place: str) -> T:
+    # 2.0 is a whole number, as in a configuration: spreadsheets and pandas write them so.
+    if kind is int and isinstance(value, float) and value.is_integer():
+        value = int(value)
     if not isinstance(value, kind) or isinstance(value, bool):
         raise InputError(f"{place}: found {excerpt(value)}, expected {KIND_NAMES[kind]}")
     return value

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from subutai_lab import InputError, LabError
-from subutai_lab.files import MAX_JSON_BYTES, read_json, write_whole
+from subutai_lab.files import MAX_JSON_BYTES, check_format, read_json, write_whole
+from subutai_lab.user_json import expect
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
@@ -68,3 +69,16 @@ def test_a_write_that_fails_half_way_keeps_the_older_file(tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["older"]
+
+
+def test_a_whole_number_may_be_written_with_a_point():
+    assert repr(expect(2.0, int, "threads")) == "2"
+    with pytest.raises(InputError, match=r"threads: found 2\.5, expected a whole number"):
+        expect(2.5, int, "threads")
+
+
+def test_only_another_version_is_put_down_to_a_later_release():
+    with pytest.raises(InputError, match=r"a later release may have written it$"):
+        check_format({"format": "subutai-suite 2"}, "subutai-suite 1", "s.json")
+    with pytest.raises(InputError, match=r'expected "subutai-suite 1"$'):
+        check_format({"format": "subutai-suite 1\tmore"}, "subutai-suite 1", "s.json")
