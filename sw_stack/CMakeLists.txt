@@ -12,6 +12,7 @@ subutai_library(sw_stack
     backends/subutai_backend.cpp
     backends/table.cpp
     driver/driver.cpp
+    driver/listeners.cpp
     driver/placement.cpp
     kernel/futex.cpp
     kernel/kernel.cpp
@@ -35,4 +36,4 @@ subutai_library(sw_stack
     shim/pthreads.cpp
     workload/deadlock.cpp
     workload/process.cpp
-  LINKS subutai::models subutai::traces)
+  LINKS subutai::models subutai::sync_unit subutai::traces)

@@ -1,12 +1,16 @@
 subutai_library(sync_unit
   SOURCES
-    barrier_requests.cpp
+    control_entries.cpp
+    controllers/barrier.cpp
+    controllers/condition.cpp
+    controllers/location.cpp
+    controllers/mutex.cpp
+    controllers/neocondition.cpp
     latency_table.cpp
-    location_requests.cpp
-    mutex_requests.cpp
-    neocondition_requests.cpp
+    policies/grant_order.cpp
     queues.cpp
     registers.cpp
+    request_table.cpp
     state_machine.cpp
     sync_unit.cpp
     variants.cpp

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "sync_unit/variants.hpp"
+#include "sync_unit/state_machine.hpp"
 
 namespace subutai::sync_unit {
 namespace {
@@ -10,8 +10,7 @@ namespace {
 /// A unit and a supply of threads. The last request sent is the one that counts.
 class Bench {
  public:
-  explicit Bench(const UnitParams& params)
-      : layout_(params, 1), machine_(make_state_machine({}, params, layout_)) {}
+  explicit Bench(const UnitParams& params) : layout_(params, 1), machine_({}, params, layout_) {}
 
   const Service& last() const { return last_; }
 
@@ -22,7 +21,7 @@ class Bench {
 
   void send(MessageType type, ObjectId id, std::uint32_t value = 0, unsigned times = 1) {
     for (unsigned sent = 0; sent < times; ++sent) {
-      last_ = machine_->serve({type, {}, id, requester(ThreadId{threads_++}, {}), value});
+      last_ = machine_.serve({type, {}, id, requester(ThreadId{threads_++}, {}), value});
     }
   }
 
@@ -65,7 +64,7 @@ class Bench {
 
  private:
   Layout layout_;
-  std::unique_ptr<StateMachine> machine_;
+  StateMachine machine_;
   Service last_;
   std::uint32_t threads_ = 0;
 };

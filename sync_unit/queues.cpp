@@ -35,8 +35,8 @@ Ends Queues::enqueue(Pointer object, Requester waiter) {
   return after;
 }
 
-// An entry that goes into an empty queue has no links: it was just taken, or was that queue's only
-// one.
+// An entry that goes into an empty queue needs no write, because its links are already nil: it was
+// just taken from the free list, or it was that queue's only entry.
 Ends Queues::append(Pointer object, Ends ends, Pointer entry) {
   if (!ends.empty()) {
     set_next(ends.tail, entry);
@@ -66,6 +66,7 @@ Ends Queues::unlink_head(Pointer object, Ends ends) {
 }
 
 Ends Queues::remove(Pointer object, Ends ends, Pointer entry) {
+  if (entry == ends.head) return dequeue(object, ends);
   const Word links = scratchpad_.read(entry);
   const Pointer previous = layout_.high_half(links);
   const Pointer next = layout_.low_half(links);

@@ -30,7 +30,7 @@ class Queues {
   Ends enqueue(Pointer object, Requester waiter);
   /// Frees the head of a queue whose ends the caller has read; returns the new ends.
   Ends dequeue(Pointer object, Ends ends);
-  /// The same for an entry behind the head.
+  /// The same for any entry of the queue.
   Ends remove(Pointer object, Ends ends, Pointer entry);
   /// The halves of a dequeue and an enqueue, for an entry that stays in use.
   Ends unlink_head(Pointer object, Ends ends);

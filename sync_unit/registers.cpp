@@ -5,6 +5,9 @@ namespace {
 
 constexpr std::uint32_t register_bits = 8 * word_bytes;
 
+static_assert(index(ReplyStatus::Busy) == index(MessageType::Busy) - index(MessageType::Granted),
+              "ReplyStatus numbers the replies in the order of MessageType");
+
 tlm::tlm_response_status check_shape(const tlm::tlm_generic_payload& payload) {
   if (payload.get_address() > index(Register::ReplyStatus) ||
       payload.get_address() % word_bytes != 0)
@@ -57,7 +60,7 @@ void Registers::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time&
   free_at_ = std::max(free_at_, lockstep_.edge_after()) + params_.access_cycles;
   lockstep_.wait_until(free_at_);
   payload.set_response_status(access(payload));
-  // The caller is to find the interrupt as the access has left it.
+  // Wait a delta cycle, so that the caller sees the interrupt line as this access has left it.
   changed_.notify();
   wait(sc_core::SC_ZERO_TIME);
 }
@@ -90,8 +93,9 @@ tlm::tlm_response_status Registers::access(const tlm::tlm_generic_payload& paylo
 }
 
 std::uint32_t Registers::peek(Register which) const {
-  const Message reply =
-      replies_.empty() ? Message{MessageType::Granted, {}, {}, outsider({}, {})} : replies_.front();
+  const Message reply = replies_.empty()
+                            ? Message{MessageType::Granted, {}, {}, external_requester({}, {})}
+                            : replies_.front();
   const auto word = [](std::size_t value) { return static_cast<std::uint32_t>(value); };
   switch (which) {
     case Register::Id:
@@ -107,7 +111,7 @@ std::uint32_t Registers::peek(Register which) const {
     case Register::ReplyId:
       return word(index(reply.id));
     case Register::ReplyThread:
-      return word(index(thread_of(reply.requester)) - first_outside_thread);
+      return word(index(thread_of(reply.requester)) - first_external_thread);
     case Register::ReplyStatus:
       return word(index(reply.type) - index(MessageType::Granted));
     case Register::InterruptEnable:
@@ -125,7 +129,7 @@ tlm::tlm_response_status Registers::write(Register which, std::uint32_t word) {
       id_ = word;
       break;
     case Register::Thread:
-      if (word >= outside_threads) return tlm::TLM_GENERIC_ERROR_RESPONSE;
+      if (word >= external_threads) return tlm::TLM_GENERIC_ERROR_RESPONSE;
       thread_ = word;
       break;
     case Register::Operand:
@@ -147,45 +151,49 @@ tlm::tlm_response_status Registers::write(Register which, std::uint32_t word) {
 }
 
 tlm::tlm_response_status Registers::send_request(std::uint32_t code) {
-  // The later requests rely on the guest's kernel and driver.
-  if (code > index(MessageType::NeoBroadcast)) return tlm::TLM_GENERIC_ERROR_RESPONSE;
-  const std::optional<Message> request = compose(static_cast<MessageType>(code));
+  if (code >= request_count) return tlm::TLM_GENERIC_ERROR_RESPONSE;
+  const RequestRow& row = request_table[code];
+  const std::optional<Message> request = compose(row);
   if (!request || std::ranges::count(params_.unit_tiles, request->destination) == 0)
     return tlm::TLM_GENERIC_ERROR_RESPONSE;
   lockstep_.enter([&] {
     send({request->destination, noc::Endpoint::SyncUnit}, noc::TrafficClass::Sync,
-         words_of(request->type) * register_bits, request->encode());
+         row.words * register_bits, request->encode());
   });
   return tlm::TLM_OK_RESPONSE;
 }
 
-std::optional<Message> Registers::compose(MessageType type) const {
+std::optional<Message> Registers::compose(const RequestRow& row) const {
+  const bool allocates = row.target == Target::NewEntry;
   const ObjectId id{id_};
-  const ObjectId mutex{operand_};
-  const auto home = static_cast<TileId>(home_);
-  const auto request = [&](TileId unit, std::uint32_t value = 0) {
-    return Message{type, unit, id, outsider(thread_, node().tile), value};
-  };
-  switch (type) {
-    case MessageType::AllocateMutex:
-    case MessageType::AllocateNeocondition:
-      return request(home);
-    case MessageType::AllocateBarrier:
+  Message request{row.type,
+                  row.target == Target::Entry ? layout_.tile_of(id) : static_cast<TileId>(home_),
+                  id, external_requester(thread_, node().tile)};
+  switch (row.operand) {
+    case Operand::GuestOnly:
+      return std::nullopt;
+    case Operand::Unused:
+      break;
+    case Operand::ThreadCount:
       if (operand_ == 0 || operand_ != layout_.low_half(operand_)) return std::nullopt;
-      return request(home, operand_);
-    case MessageType::AllocateCondition:
-      return Message{type, layout_.tile_of(mutex), mutex, outsider(thread_, node().tile),
-                     layout_.address_of(mutex)};
-    case MessageType::ConditionWait:
-    case MessageType::Signal:
-    case MessageType::Broadcast:
-      if (layout_.tile_of(mutex) != layout_.tile_of(id)) return std::nullopt;
-      return request(layout_.tile_of(id), layout_.address_of(mutex));
-    case MessageType::NeoWait:
-      return request(layout_.tile_of(id), operand_);
-    default:
-      return request(layout_.tile_of(id));
+      request.value = operand_;
+      break;
+    case Operand::Number:
+      request.value = operand_;
+      break;
+    case Operand::MutexId: {
+      // A condition lives on its mutex's tile, so that is where it is allocated.
+      const ObjectId mutex{operand_};
+      if (allocates) {
+        request.id = mutex;
+        request.destination = layout_.tile_of(mutex);
+      }
+      if (request.destination != layout_.tile_of(mutex)) return std::nullopt;
+      request.value = layout_.address_of(mutex);
+      break;
+    }
   }
+  return request;
 }
 
 }  // namespace subutai::sync_unit

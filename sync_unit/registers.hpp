@@ -5,11 +5,11 @@
 #include "noc/client.hpp"
 #include "sim/fifo.hpp"
 #include "sim/lockstep.hpp"
-#include "sync_unit/wire_format.hpp"
+#include "sync_unit/request_table.hpp"
 
 namespace subutai::sync_unit {
 
-/// Byte offsets of the 32-bit registers. docs/embedding.md describes them.
+/// Byte offsets of the 32-bit registers. The manual's page on embedding describes them.
 enum class Register : std::uint32_t {
   Id = 0x00,
   Operand = 0x04,
@@ -23,9 +23,9 @@ enum class Register : std::uint32_t {
   ReplyStatus = 0x24,
 };
 
-enum class ReplyStatus : std::uint32_t { Granted, NoControlEntry, NoQueueEntry, StaleId };
+enum class ReplyStatus : std::uint32_t { Granted, NoControlEntry, NoQueueEntry, StaleId, Busy };
 
-/// A network interface's registers as a base-protocol target, through which a model from outside
+/// A network interface's registers as a base-protocol target, through which an external model
 /// uses the sync units as a core's driver does.
 class Registers final : public noc::Client {
  public:
@@ -53,7 +53,7 @@ class Registers final : public noc::Client {
   tlm::tlm_response_status write(Register which, std::uint32_t word);
   tlm::tlm_response_status send_request(std::uint32_t code);
   /// Nothing if the other registers do not fit the request.
-  std::optional<Message> compose(MessageType type) const;
+  std::optional<Message> compose(const RequestRow& row) const;
   void drive_interrupt() { interrupt.write(interrupt_enabled_ && !replies_.empty()); }
 
   Lockstep& lockstep_;

@@ -32,12 +32,25 @@ class Scratchpad {
   std::uint64_t accesses() const { return accesses_; }
   void reset_count() { accesses_ = 0; }
 
-  /// Looks from outside, at no cost.
+  /// Reads without counting an access, for tests.
   Word peek(Pointer address) const { return words_[address / word_bytes]; }
 
  private:
   std::vector<Word> words_;
   std::uint64_t accesses_ = 0;
+};
+
+/// Flip-flops beside each control entry, for state that must cost no scratchpad access.
+template <class State>
+class PerEntry {
+ public:
+  explicit PerEntry(const Layout& layout) : states_(layout.control_bytes() / control_entry_bytes) {}
+
+  State& operator[](Pointer object) { return states_[object / control_entry_bytes]; }
+  const State& operator[](Pointer object) const { return states_[object / control_entry_bytes]; }
+
+ private:
+  std::vector<State> states_;
 };
 
 constexpr Pointer queue_word(Pointer control_entry) { return control_entry + word_bytes; }

@@ -1,7 +1,7 @@
 #include "sync_unit/sync_unit.hpp"
 
 #include "noc/multicast.hpp"
-#include "sync_unit/variants.hpp"
+#include "sync_unit/request_table.hpp"
 
 namespace subutai::sync_unit {
 
@@ -16,7 +16,7 @@ SyncUnit::SyncUnit(noc::Port& port, const Wheel& wheel, const UnitParams& params
 // No later request can change this one's outcome, so it is served on arrival and only its replies
 // wait for their time.
 void SyncUnit::receive(const noc::Packet& packet) {
-  if (!machine_) machine_ = make_state_machine(port_.node().tile, params_, layout_);
+  if (!machine_) machine_ = std::make_unique<StateMachine>(port_.node().tile, params_, layout_);
   const Cycles now = wheel_.now();
   const Cycles start = std::max(now, busy_until_);
   const Message request = Message::decode(packet.body<noc::ShortMessage>());
@@ -32,7 +32,7 @@ void SyncUnit::receive(const noc::Packet& packet) {
                      wire.sync_unit_cycles);
     } else {
       const auto endpoint =
-          is_outsider(reply.requester) ? noc::Endpoint::Registers : noc::Endpoint::Core;
+          is_external(reply.requester) ? noc::Endpoint::Registers : noc::Endpoint::Core;
       port_.send({reply.destination, endpoint}, noc::TrafficClass::Sync, layout_.message_bits(),
                  wire, wire.sync_unit_cycles);
     }
@@ -61,12 +61,12 @@ void SyncUnit::count(MessageType request, const Service& service, Cycles start) 
   if (service.replies.empty()) return;
   const MessageType answer = service.replies.front().message.type;
   if (answer != MessageType::NoControlEntry && answer != MessageType::NoQueueEntry) return;
-  if (request == MessageType::Lock) {
-    ++stats_.refused_locks;
-  } else if (request == MessageType::ConditionWait || request == MessageType::NeoWait) {
-    ++stats_.refused_waits;
-  } else {
+  if (row_of(request).target == Target::NewEntry) {
     ++stats_.refused_allocations;
+  } else if (row_of(request).kind == EntryKind::Mutex) {
+    ++stats_.refused_locks;
+  } else {
+    ++stats_.refused_waits;
   }
 }
 

@@ -1,23 +1,32 @@
 #include "sync_unit/variants.hpp"
 
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+
 #include "sim/errors.hpp"
-#include "sync_unit/reply_first.hpp"
+#include "sync_unit/policies/multicast_release.hpp"
+#include "sync_unit/policies/paced_release.hpp"
+#include "sync_unit/policies/queue_optimizer.hpp"
+#include "sync_unit/policies/reply_first.hpp"
+#include "sync_unit/policies/straggler_hints.hpp"
 
 namespace subutai::sync_unit {
 namespace {
 
 struct Variant {
   std::string_view name;
-  std::unique_ptr<StateMachine> (*make)(TileId, const UnitParams&, const Layout&);
+  std::unique_ptr<ReleasePolicy> (*make_release)(Datapath&);
 };
 
-template <class Machine>
-std::unique_ptr<StateMachine> make(TileId tile, const UnitParams& params, const Layout& layout) {
-  return std::make_unique<Machine>(tile, params, layout);
+template <class Policy>
+std::unique_ptr<ReleasePolicy> make(Datapath& datapath) {
+  return std::make_unique<Policy>(datapath);
 }
 
 constexpr auto variants = std::to_array<Variant>({
-    {"thesis", make<StateMachine>},
+    {"thesis", make<PacedRelease>},
     {"reply_first", make<ReplyFirst>},
 });
 
@@ -29,12 +38,21 @@ std::vector<std::string_view> variant_names() {
   return names;
 }
 
-std::unique_ptr<StateMachine> make_state_machine(TileId tile, const UnitParams& params,
-                                                 const Layout& layout) {
+GrantOrder make_grant_order(Datapath& datapath, const UnitParams& params) {
+  GrantPolicies policies;
+  if (params.queue_optimizer) policies.push_back(std::make_unique<QueueOptimizer>());
+  return {datapath, std::move(policies), params.max_pass_overs};
+}
+
+BarrierPolicies make_barrier_policies(Datapath& datapath, const UnitParams& params) {
   const auto* variant = std::ranges::find(variants, params.variant, &Variant::name);
   if (variant == variants.end())
     throw InputError("there is no variant '{}' of the sync unit", params.variant);
-  return variant->make(tile, params, layout);
+  BarrierPolicies policies{variant->make_release(datapath), make<MulticastRelease>(datapath), {}};
+  if (params.straggler_threshold)
+    policies.listeners.push_back(
+        std::make_unique<StragglerHints>(datapath, *params.straggler_threshold));
+  return policies;
 }
 
 }  // namespace subutai::sync_unit

@@ -17,7 +17,7 @@ struct UnitParams {
   std::uint32_t queue_entries = 122;
   std::uint32_t spm_cycles = 2;
 
-  // Beyond the thesis: docs/extensions.md.
+  // The thesis's unit has none of these. variants.cpp turns them into policies.
   bool multicast = false;
   std::optional<double> straggler_threshold{};
   bool queue_optimizer = false;
@@ -83,6 +83,7 @@ class Layout {
 
 /// A thread and its core in one word, which is never 0.
 enum class Requester : Word {};
+inline constexpr Requester nobody{};
 
 inline constexpr unsigned core_bits = 10;
 
@@ -96,16 +97,18 @@ constexpr TileId core_of(Requester who) {
   return static_cast<TileId>(index(who) % (1 << core_bits));
 }
 
-/// Models from outside, which use the registers, have thread numbers that no guest thread reaches.
-inline constexpr std::uint32_t first_outside_thread = 1 << 21;
-inline constexpr std::uint32_t outside_threads = 1 << 20;
+/// An external requester is a user's SystemC model, which reaches the unit through `Registers`. Its
+/// thread numbers lie above those of all guest threads.
+inline constexpr std::uint32_t first_external_thread = 1 << 21;
+inline constexpr std::uint32_t external_threads = 1 << 20;
 
-constexpr Requester outsider(std::uint32_t thread, TileId tile) {
-  return requester(ThreadId{first_outside_thread + thread}, tile);
+constexpr Requester external_requester(std::uint32_t thread, TileId tile) {
+  return requester(ThreadId{first_external_thread + thread}, tile);
 }
-constexpr bool is_outsider(Requester who) { return index(thread_of(who)) >= first_outside_thread; }
+constexpr bool is_external(Requester who) { return index(thread_of(who)) >= first_external_thread; }
 
-/// The codes up to NeoBroadcast, and the order of the first four replies, are in the register map.
+/// Each request has a row in request_table.cpp. Users' drivers depend on the codes of the requests
+/// and on the order of the replies up to Busy, so a new request goes after the last one.
 enum class MessageType : std::uint8_t {
   // Requests. A condition's requests carry its mutex's address as their value.
   AllocateMutex,
@@ -123,6 +126,7 @@ enum class MessageType : std::uint8_t {
   NeoWait,      // The value is the number that was read, which takes a fourth word.
   NeoSignal,
   NeoBroadcast,
+  // Requests that the thesis does not have.
   AllocateMulticastBarrier,
   AllocateReclaimableMutex,
   CoreState,         // The value is 1 if the requester's core runs another thread than its waiters.
@@ -132,42 +136,26 @@ enum class MessageType : std::uint8_t {
   AcquireHandle,  // The value is its entry.
   ReleaseHandle,
   Fence,  // Is answered, after all that came before it, at the requester's new core.
-  // Replies.
+  TryLock,
+  // Replies to one thread.
   Granted,
   NoControlEntry,
   NoQueueEntry,
   StaleId,
-  Released,  // To every thread of a core that waits at the barrier with this id.
+  Busy,  // The mutex has an owner, and the requester has not been queued.
   Fenced,
-  StragglerHint,  // To a core's kernel: the barrier with this id waits for you.
+  // Notices, which go to a core and name no thread.
+  Released,       // Every thread of the core that waits at the barrier with this id may go on.
+  StragglerHint,  // The barrier with this id waits for a thread of this core.
 };
 
-inline constexpr std::array<std::string_view, index(MessageType::Granted)> request_names = {
-    "allocate_mutex",
-    "allocate_barrier",
-    "allocate_condition",
-    "free",
-    "lock",
-    "unlock",
-    "barrier_wait",
-    "condition_wait",
-    "signal",
-    "broadcast",
-    "allocate_neocondition",
-    "neo_sequence",
-    "neo_wait",
-    "neo_signal",
-    "neo_broadcast",
-    "allocate_multicast_barrier",
-    "allocate_reclaimable_mutex",
-    "core_state",
-    "allocate_location",
-    "insert_handle",
-    "start_location",
-    "acquire_handle",
-    "release_handle",
-    "fence"};
+inline constexpr std::size_t request_count = index(MessageType::Granted);
 
+constexpr bool is_notice(MessageType type) { return type >= MessageType::Released; }
+
+static_assert(index(MessageType::StragglerHint) < 64, "a header has 6 bits for the type");
+
+// The flags of an InsertHandle.
 inline constexpr std::uint32_t handle_starts_slot = 1;
 inline constexpr std::uint32_t handle_is_iterative = 2;
 
@@ -177,17 +165,6 @@ inline constexpr std::uint32_t may_stand_by = 1;
 
 /// The value of a Granted that an Unlock caused.
 inline constexpr std::uint32_t after_queueing = 1;
-
-constexpr bool has_reply(MessageType request) {
-  using enum MessageType;
-  return request != Free && request != Unlock && request != Signal && request != Broadcast &&
-         request != NeoSignal && request != NeoBroadcast && request != CoreState &&
-         request != StartLocation && request != ReleaseHandle;
-}
-
-constexpr std::uint32_t words_of(MessageType request) {
-  return noc::ShortMessage::word_count + (request == MessageType::NeoWait ? 1 : 0);
-}
 
 /// A request or a reply, in three words: header, id and requester. From its low end the header
 /// holds the type (6 bits), the destination (10) and the value (half a word).

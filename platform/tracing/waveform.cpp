@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "sync_unit/request_table.hpp"
+
 namespace subutai::platform {
 namespace {
 
@@ -19,8 +21,8 @@ Waveform::Waveform(const std::filesystem::path& path, std::span<const TileId> un
     : file_(path), clock_(clock), window_(window) {
   std::ostream& out = file_.stream();
   out << "$comment state: 0 idle";
-  for (std::size_t type = 0; type < sync_unit::request_names.size(); ++type) {
-    out << ", " << type + 1 << ' ' << sync_unit::request_names[type];
+  for (const sync_unit::RequestRow& request : sync_unit::request_table) {
+    out << ", " << index(request.type) + 1 << ' ' << request.name;
   }
   out << " $end\n$timescale 1 ps $end\n$scope module chip $end\n";
   for (const TileId tile : unit_tiles) {

@@ -17,7 +17,7 @@ class AdaptiveMutex final : public Mutex {
       : library_(library),
         name_(spec.name),
         word_(library.heap.allocate_lines()),
-        patience_(library.params.placement.contended_locks) {}
+        move_threshold_(library.params.placement.contended_locks) {}
 
   void lock(Thread& self) override { take_as(self, locked); }
   void lock_after_wait(Thread& self) override { take_as(self, contended); }
@@ -25,7 +25,7 @@ class AdaptiveMutex final : public Mutex {
   void unlock(Thread& self) override {
     if (owned_in_hardware_) return unlock_in_hardware(self);
     self.execute(library_.futex_costs.library_call_cycles);
-    if (urge_to_move_ >= patience_ && move_to_hardware(self)) return;
+    if (move_score_ >= move_threshold_ && move_to_hardware(self)) return;
     if (self.swap(word_, unlocked) == contended) library_.futex.wake(self, word_, 1);
   }
 
@@ -44,7 +44,8 @@ class AdaptiveMutex final : public Mutex {
 
   /// `mark` is the state to leave if the futex can be had without sleeping.
   void take_as(Thread& self, Word mark) {
-    // A compare-and-swap would take the line from all other users of a mutex that is in hardware.
+    // Start with a load if the mutex is probably in hardware, because a compare-and-swap would take
+    // the line away from all its other users.
     Word seen = library_.last_found_in_hardware[self] == this ? self.load(word_) : unlocked;
     if (!is_id(seen)) self.execute(library_.futex_costs.library_call_cycles);
     for (bool waited = false;;) {
@@ -64,9 +65,10 @@ class AdaptiveMutex final : public Mutex {
     const Mutex*& hint = library_.last_found_in_hardware[self];
     if (hint == this) hint = nullptr;
     owned_in_hardware_ = false;
-    // The unit took the entry, and the thread that found out put the word back.
+    // An allocation that is still recorded was reclaimed by the unit: the thread that found its id
+    // stale has reset the word.
     if (allocation_.in_hardware()) library_.placement.forget(std::exchange(allocation_, {}));
-    weigh(waited);
+    update_score(waited);
   }
 
   bool lock_in_hardware(Thread& self, Word word) {
@@ -78,8 +80,8 @@ class AdaptiveMutex final : public Mutex {
       self.compare_and_swap(word_, word, unlocked);
       return false;
     }
-    // The unit pays while it beats the futex: at passing the mutex on, or at taking it when it is
-    // free.
+    // A lock counts against the unit if the futex would have been faster, either at passing the
+    // mutex on or at taking it when it is free.
     const Costs& futex = library_.futex_costs;
     const bool slow =
         reply.value == sync_unit::after_queueing
@@ -92,16 +94,16 @@ class AdaptiveMutex final : public Mutex {
       return false;
     }
     owned_in_hardware_ = true;
-    weigh(slow);
+    update_score(slow);
     return true;
   }
 
   void unlock_in_hardware(Thread& self) {
     const Allocation allocation = allocation_;
-    if (urge_to_move_ < patience_) return library_.unlock(self, allocation.id);
+    if (move_score_ < move_threshold_) return library_.unlock(self, allocation.id);
     ++library_.stats.moves_to_software;
     allocation_ = {};
-    grow_patient();
+    raise_threshold();
     self.store(word_, unlocked);
     library_.placement.release(self, allocation);
     library_.unlock(self, allocation.id);
@@ -111,31 +113,32 @@ class AdaptiveMutex final : public Mutex {
     const Allocation allocation = library_.placement.try_to_allocate(
         self, name_, {.type = sync_unit::MessageType::AllocateReclaimableMutex});
     if (!allocation.in_hardware()) {
-      grow_patient();
+      raise_threshold();
       return false;
     }
     ++library_.stats.moves_to_hardware;
     allocation_ = allocation;
-    urge_to_move_ = 0;
+    move_score_ = 0;
     self.store(word_, index(allocation.id));
-    // Always: a sleeper may be counting on a woken thread that will now go to the unit instead.
+    // Wake all sleepers even if the word was not marked contended. A sleeper may depend on a woken
+    // thread to mark it again, and that thread will now go to the unit instead.
     library_.futex.wake(self, word_, Futex::everyone);
     return true;
   }
 
-  void weigh(bool for_moving) {
-    if (for_moving) {
-      ++urge_to_move_;
-    } else if (urge_to_move_ > 0) {
-      --urge_to_move_;
+  void update_score(bool favours_moving) {
+    if (favours_moving) {
+      ++move_score_;
+    } else if (move_score_ > 0) {
+      --move_score_;
     }
   }
 
-  // Each move that did not last makes the next one rarer, so a mutex cannot go back and forth for
-  // ever.
-  void grow_patient() {
-    urge_to_move_ = 0;
-    patience_ *= 8;
+  // Each move that failed or did not last makes the next one rarer, so that a mutex cannot go back
+  // and forth for ever.
+  void raise_threshold() {
+    move_score_ = 0;
+    move_threshold_ *= 8;
   }
 
   SubutaiLibrary& library_;
@@ -145,8 +148,8 @@ class AdaptiveMutex final : public Mutex {
   // Only the owner touches these, so they stand for further words of the mutex's line.
   Allocation allocation_;
   bool owned_in_hardware_ = false;
-  std::uint64_t urge_to_move_ = 0;
-  std::uint64_t patience_;
+  std::uint64_t move_score_ = 0;  // Locks that would have been faster in the other place, net.
+  std::uint64_t move_threshold_;
 };
 
 }  // namespace

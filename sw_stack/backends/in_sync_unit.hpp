@@ -5,8 +5,9 @@
 
 namespace subutai::guest {
 
-// The word holds one of these, or else a hardware id. A condition adds its mutex's address, and
-// may add `has_overflowed`.
+// An object's word holds one of these, or else its id in a unit. `being_awaited` means that it is
+// being bound and other threads sleep until then. A condition adds its mutex's address to the id,
+// and may add `has_overflowed`.
 inline constexpr Word unbound = 0, being_bound = 1, being_awaited = 2, in_software = 3;
 inline constexpr unsigned mutex_address_shift = 48;
 
@@ -60,6 +61,7 @@ class InSyncUnit : public Kind {
             static_cast<std::uint32_t>(word >> mutex_address_shift)};
   }
 
+  /// False if the unit had no queue entry for the request.
   static bool granted(const sync_unit::Message& reply) {
     ensure(reply.type != sync_unit::MessageType::StaleId,
            "a thread used an object that had been freed");

@@ -9,21 +9,22 @@ namespace subutai::guest {
 
 /// The threads that a mutex's unit has refused take turns, in order of arrival, at the unit's one
 /// standby register for that mutex. This is a CLH lock whose waiters sleep.
-class StandbyTurns {
+class StandbyQueue {
  public:
-  explicit StandbyTurns(Backends& backends)
+  explicit StandbyQueue(Backends& backends)
       : futex_(backends.futex()),
         heap_(backends.kernel().heap()),
         nodes_(backends.kernel().thread_count()) {}
 
   /// Runs `turn` once all who came to the word `tail` before have run theirs.
-  void take(Thread& self, Address tail, const auto& turn) {
+  void take_turn(Thread& self, Address tail, const auto& turn) {
     const Address node = nodes_[self] != none ? nodes_[self] : heap_.allocate_lines();
     self.store(node, pending);
     const Address predecessor = self.swap(tail, node);
     while (predecessor != none && self.compare_and_swap(predecessor, pending, awaited) != done)
       futex_.wait(self, predecessor, awaited);
-    // Our successor may read our node at any later time, but nobody reads the predecessor's again.
+    // Keep the predecessor's node for next time: nobody reads it again, whereas our successor may
+    // read ours at any later time.
     nodes_[self] = predecessor;
     turn();
     if (self.swap(node, done) == awaited) futex_.wake(self, node, 1);
@@ -52,7 +53,7 @@ class OverflowWaiters {
     if ((word & has_overflowed) == 0) self.store(address, word | has_overflowed);
   }
 
-  // These two need the announcement.
+  // Call these two only after announce().
   Word sequence(Thread& self) { return sleepers_->sequence(self); }
   void wait(Thread& self, Word sequence) { sleepers_->wait(self, sequence); }
 

@@ -1,4 +1,5 @@
 #include "sw_stack/backends/in_sync_unit.hpp"
+#include "sw_stack/driver/multicast_waiters.hpp"
 
 namespace subutai::guest {
 namespace {
@@ -23,8 +24,9 @@ class SubutaiMutex final : public InSyncUnit<Mutex> {
     InSyncUnit::destroy(self);
   }
 
-  /// For the mutex's owner: the request that would put `condition` beside it, if it is in hardware.
-  std::optional<UnitRequest> adopt(Thread& self, Condition& condition) {
+  /// Returns the request that allocates `condition` in this mutex's unit, or nothing if the mutex
+  /// is in software. The caller owns the mutex.
+  std::optional<UnitRequest> attach(Thread& self, Condition& condition) {
     const Word word = self.load(word_);
     if (word == in_software) return std::nullopt;
     conditions_.push_back(&condition);
@@ -32,14 +34,14 @@ class SubutaiMutex final : public InSyncUnit<Mutex> {
     allocate.value = library_.driver.layout().address_of(allocate.id);
     return allocate;
   }
-  void disown(Condition& condition) { std::erase(conditions_, &condition); }
+  void detach(Condition& condition) { std::erase(conditions_, &condition); }
 
  private:
   void take(Thread& self, void (Mutex::*in_fallback)(Thread&)) {
     const Word word = bind(self, MessageType::AllocateMutex);
     if (word == in_software) return (*fallback_.*in_fallback)(self);
     ensure(granted(library_.lock(self, sync_unit::ObjectId{word}, word_)),
-           "a lock was refused for good");
+           "the unit refused a Lock that may stand by");
   }
 
   std::vector<Condition*> conditions_;
@@ -71,7 +73,8 @@ class SubutaiBarrier final : public InSyncUnit<Barrier> {
   }
 
   std::uint32_t count_;
-  // A multicast frees all of a core's waiters, so none of them may belong to the next round.
+  // A multicast wakes all of a core's waiters, even one that has come for the next round. So a
+  // barrier uses it only if no more threads use the barrier than its count.
   bool multicast_;
 };
 
@@ -85,7 +88,7 @@ class SubutaiCondition final : public InSyncUnit<Condition> {
   void wait(Thread& self, Mutex& mutex) override {
     Word word = self.load(word_);
     if (word == unbound) word = bind_beside(self, mutex);
-    if (word != in_software && &mutex != host_) word = leave_unit(self);
+    if (word != in_software && &mutex != mutex_) word = leave_unit(self);
     if (word == in_software) return fallback_->wait(self, mutex);
     const UnitRequest wait = request(MessageType::ConditionWait, word);
     Gauge& demand = library_.placement.queue_demand(wait.tile);
@@ -111,11 +114,12 @@ class SubutaiCondition final : public InSyncUnit<Condition> {
   // The caller holds the mutex, so nobody else is binding.
   Word bind_beside(Thread& self, Mutex& mutex) {
     Placement& placement = library_.placement;
-    host_ = dynamic_cast<SubutaiMutex*>(&mutex);
+    mutex_ = dynamic_cast<SubutaiMutex*>(&mutex);
     Word word = in_software;
     if (several_mutexes_) {
       allocation_ = placement.fall_back(name_, Fallback::SeveralMutexes);
-    } else if (const auto allocate = host_ != nullptr ? host_->adopt(self, *this) : std::nullopt) {
+    } else if (const auto allocate =
+                   mutex_ != nullptr ? mutex_->attach(self, *this) : std::nullopt) {
       allocation_ = placement.allocate_exactly(self, name_, *allocate);
       if (allocation_.in_hardware()) {
         word = index(allocation_.id) | Word{allocate->value} << mutex_address_shift;
@@ -129,7 +133,7 @@ class SubutaiCondition final : public InSyncUnit<Condition> {
 
   // POSIX lets a condition change its mutex only while nobody waits, so no waiter is left behind.
   Word leave_unit(Thread& self) {
-    host_->disown(*this);
+    mutex_->detach(*this);
     library_.placement.release(self, allocation_);
     allocation_ = library_.placement.fall_back(name_, Fallback::SeveralMutexes);
     self.store(word_, in_software);
@@ -145,7 +149,7 @@ class SubutaiCondition final : public InSyncUnit<Condition> {
   }
 
   bool several_mutexes_;
-  SubutaiMutex* host_ = nullptr;  // Stands for the mutex's address in the word.
+  SubutaiMutex* mutex_ = nullptr;  // The mutex whose address is in the word.
   OverflowWaiters overflow_;
 };
 
@@ -173,7 +177,8 @@ class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
     demand.lower();
   }
 
-  // Until it is bound, nobody has read a sequence number, and whoever does will see the predicate.
+  // An unbound neocondition needs no signal: no thread has read a sequence number yet, and one that
+  // does so later tests its predicate afterwards.
   void notify(Thread& self, bool everyone) override {
     const Word word = self.load(word_);
     if (word < in_software) return self.execute(library_.costs.library_call_cycles);
@@ -186,12 +191,13 @@ class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
   bool notifies_late() const override { return true; }
 
  private:
-  // Above the unit's number, a sequence holds that of the overflow plus one, or else 0.
+  // A sequence's low half is the unit's number. Its high half is the overflow's number plus one, or
+  // 0 if the overflow had not been announced.
   static constexpr unsigned overflow_shift = 32;
 
-  // A signal that missed the announcement may still be on its way to the unit. So a thread sleeps
-  // here only if it has tested its predicate since the announcement, and otherwise returns to do
-  // so.
+  // A refused thread sleeps here only if it has tested its predicate since the overflow was
+  // announced. Otherwise it announces it and returns, as from a spurious wake-up, because a signal
+  // that missed the announcement goes to the unit alone.
   void wait_in_software(Thread& self, Word word, Word sequence) {
     if (const Word in_overflow = sequence >> overflow_shift; in_overflow != 0)
       return overflow_.wait(self, in_overflow - 1);

@@ -20,7 +20,7 @@ struct SubutaiLibrary {
         stats(backends.placement_stats()),
         driver(backends.kernel(), params.driver, costs),
         placement(backends.kernel(), driver, params.placement, stats.demand),
-        standby_turns(backends),
+        standby_queue(backends),
         last_found_in_hardware(backends.kernel().thread_count()) {}
 
   std::string_view name;
@@ -34,8 +34,8 @@ struct SubutaiLibrary {
   PlacementStats& stats;
   Driver driver;
   Placement placement;
-  StandbyTurns standby_turns;
-  PerThread<const Mutex*> last_found_in_hardware;  ///< For adaptive mutexes.
+  StandbyQueue standby_queue;
+  PerThread<const Mutex*> last_found_in_hardware;  ///< The adaptive mutex that it last found there.
 
   /// The reply is Granted or StaleId. `line` is the mutex's: its second word is the tail of the
   /// refused threads' queue.
@@ -46,7 +46,7 @@ struct SubutaiLibrary {
     sync_unit::Message reply = driver.call(self, request);
     if (reply.type == sync_unit::MessageType::NoQueueEntry) {
       request.value = sync_unit::may_stand_by;
-      standby_turns.take(self, field(line, 1), [&] { reply = driver.call(self, request); });
+      standby_queue.take_turn(self, field(line, 1), [&] { reply = driver.call(self, request); });
     }
     demand.lower();
     return reply;

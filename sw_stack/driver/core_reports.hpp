@@ -1,62 +1,65 @@
 #pragma once
 
+#include <algorithm>
+#include <utility>
 #include <vector>
 
-#include "models/core.hpp"
-#include "sync_unit/wire_format.hpp"
+#include "sw_stack/driver/driver.hpp"
 
 namespace subutai::guest {
 
-/// The kernels' side of the queue optimizer. Each unit at which one of a core's threads waits for a
+/// The kernel's half of the queue optimizer. Each unit at which one of a core's threads waits for a
 /// mutex is told when that core takes up other work, and when it has none again.
-class CoreReports {
+class CoreReports final : public DriverListener {
  public:
-  CoreReports(std::size_t core_count, std::uint32_t message_bits, Cycles send_cycles)
-      : listeners_(core_count), message_bits_(message_bits), send_cycles_(send_cycles) {}
+  CoreReports(Kernel& kernel, Driver& driver) : driver_(driver), units_(kernel.core_count()) {}
 
-  /// The waiter's own request tells the unit that the core is free.
-  void add_waiter(TileId core, TileId unit) {
-    auto& listeners = listeners_[index(core)];
-    auto listener = std::ranges::find(listeners, unit, &Listener::unit);
-    if (listener == listeners.end()) listener = listeners.insert(listener, {unit});
-    ++listener->waiters;
-    listener->believes_busy = false;
+  /// The request itself tells the unit that the core is free, so it needs no report.
+  void sent(Thread& self, const UnitRequest& request) override {
+    if (request.answer() != sync_unit::Answer::WithMutex) return;
+    auto& units = units_[index(self.core().tile())];
+    auto unit = std::ranges::find(units, request.tile, &Unit::tile);
+    if (unit == units.end()) unit = units.insert(unit, {request.tile});
+    ++unit->waiters;
+    unit->believes_busy = false;
   }
 
-  void remove_waiter(TileId core, TileId unit) {
-    auto& listeners = listeners_[index(core)];
-    const auto listener = std::ranges::find(listeners, unit, &Listener::unit);
-    if (--listener->waiters == 0) listeners.erase(listener);
+  void answered(TileId core, const UnitRequest& request) override {
+    if (request.answer() != sync_unit::Answer::WithMutex) return;
+    auto& units = units_[index(core)];
+    const auto unit = std::ranges::find(units, request.tile, &Unit::tile);
+    if (--unit->waiters == 0) units.erase(unit);
   }
 
-  /// Runs on `core`, with interrupts off. Returns whether it sent anything, which takes time.
-  bool update(models::Core& core, bool busy) {
-    bool sent = false;
-    for (Listener& listener : listeners_[index(core.tile())]) {
-      if (std::exchange(listener.believes_busy, busy) == busy) continue;
-      const sync_unit::Message report{sync_unit::MessageType::CoreState,
-                                      listener.unit,
-                                      {},
-                                      sync_unit::requester({}, core.tile()),
-                                      busy ? 1U : 0U};
-      core.execute(send_cycles_);
-      core.send({listener.unit, noc::Endpoint::SyncUnit}, noc::TrafficClass::Sync, message_bits_,
-                report.encode());
-      sent = true;
-    }
-    return sent;
+  void resumed(Thread& self, const UnitRequest& /*request*/) override { report(self.core(), true); }
+
+  bool watches_cores() const override { return true; }
+  bool core_changed(Scheduler& scheduler, bool busy) override {
+    return report(scheduler.core(), busy);
   }
 
  private:
-  struct Listener {
-    TileId unit{};
+  /// A unit at which threads of the core wait.
+  struct Unit {
+    TileId tile{};
     std::uint32_t waiters = 0;
     bool believes_busy = false;
   };
 
-  std::vector<std::vector<Listener>> listeners_;  // By core.
-  std::uint32_t message_bits_;
-  Cycles send_cycles_;
+  /// Runs on `core`, with interrupts off. Returns whether it sent anything, which takes time.
+  bool report(models::Core& core, bool busy) {
+    bool took_time = false;
+    for (Unit& unit : units_[index(core.tile())]) {
+      if (std::exchange(unit.believes_busy, busy) == busy) continue;
+      driver_.post_from_kernel(core,
+                               {sync_unit::MessageType::CoreState, unit.tile, {}, busy ? 1U : 0U});
+      took_time = true;
+    }
+    return took_time;
+  }
+
+  Driver& driver_;
+  std::vector<std::vector<Unit>> units_;  // By core.
 };
 
 }  // namespace subutai::guest

@@ -21,7 +21,7 @@ struct PlacementParams {
 struct DriverParams {
   Cycles register_cycles = 1;
   Cycles spin_cycles = 1655;
-  // Nothing reads these two. Stored configurations name them.
+  // These two have no effect. They remain because stored configurations name them.
   Cycles backoff_min_cycles = 1000;
   Cycles backoff_max_cycles = 64000;
 };

@@ -15,19 +15,19 @@ Placement::Placement(Kernel& kernel, Driver& driver, const PlacementParams& para
       objects_placed_(kernel.heap().allocate_lines()) {}
 
 Allocation Placement::allocate(Thread& self, const std::string& name, const UnitRequest& request) {
-  return settle(name, search(self, name, request));
+  return record(name, search(self, name, request));
 }
 
 Allocation Placement::try_to_allocate(Thread& self, const std::string& name,
                                       const UnitRequest& request) {
   const Allocation allocation = search(self, name, request);
-  return allocation.in_hardware() ? settle(name, allocation) : allocation;
+  return allocation.in_hardware() ? record(name, allocation) : allocation;
 }
 
 Allocation Placement::search(Thread& self, const std::string& name, UnitRequest request) {
   if (const auto home = params_.home_tiles.find(name); home != params_.home_tiles.end()) {
     request.tile = home->second;
-    return ask(self, request);
+    return request_entry(self, request);
   }
   if (tiles_.empty()) return {.fallback = Fallback::NoControlEntry};
 
@@ -36,7 +36,7 @@ Allocation Placement::search(Thread& self, const std::string& name, UnitRequest 
   for (std::size_t attempt = 0; attempt < std::min<std::size_t>(params_.attempts, tiles_.size());
        ++attempt) {
     request.tile = tiles_[(first + attempt) % tiles_.size()];
-    const Allocation allocation = ask(self, request);
+    const Allocation allocation = request_entry(self, request);
     if (allocation.in_hardware()) return allocation;
     if (attempt == 0) first_refusal = allocation;
   }
@@ -45,11 +45,11 @@ Allocation Placement::search(Thread& self, const std::string& name, UnitRequest 
 
 Allocation Placement::allocate_exactly(Thread& self, const std::string& name,
                                        const UnitRequest& request) {
-  return settle(name, ask(self, request));
+  return record(name, request_entry(self, request));
 }
 
 Allocation Placement::fall_back(const std::string& name, Fallback reason) {
-  return settle(name, {.fallback = reason});
+  return record(name, {.fallback = reason});
 }
 
 void Placement::release(Thread& self, const Allocation& allocation) {
@@ -75,17 +75,17 @@ std::size_t Placement::first_choice(Thread& self) const {
   return self.fetch_and_add(objects_placed_, 1);
 }
 
-Allocation Placement::ask(Thread& self, const UnitRequest& request) {
+Allocation Placement::request_entry(Thread& self, const UnitRequest& request) {
   const sync_unit::Message reply = driver_.call(self, request);
-  Allocation allocation{.id = reply.id, .tile = request.tile};
-  if (request.type == MessageType::AllocateBarrier) allocation.reserved_entries = request.value - 1;
-  if (request.type == MessageType::AllocateLocation) allocation.reserved_entries = request.value;
+  Allocation allocation{.id = reply.id,
+                        .tile = request.tile,
+                        .reserved_entries = row_of(request.type).reserved_entries(request.value)};
   if (reply.type == MessageType::NoControlEntry) allocation.fallback = Fallback::NoControlEntry;
   if (reply.type == MessageType::NoQueueEntry) allocation.fallback = Fallback::NoQueueEntries;
   return allocation;
 }
 
-Allocation Placement::settle(const std::string& name, const Allocation& allocation) {
+Allocation Placement::record(const std::string& name, const Allocation& allocation) {
   if (!allocation.in_hardware() && !params_.allow_fallback) {
     throw Failure("'{}' fits in no sync unit and sync.allow_fallback is false: {}", name,
                   explain(allocation.fallback));

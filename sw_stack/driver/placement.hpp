@@ -5,11 +5,11 @@
 
 namespace subutai::guest {
 
-/// An object's hold on a sync unit, or the reason why it has none.
+/// An object's control entry in a sync unit, or the reason why it has none.
 struct Allocation {
   sync_unit::ObjectId id{};
   Fallback fallback = Fallback::None;
-  /// Where it lives or, after a fallback, where it would have liked to.
+  /// Where it lives or, after a fallback, the first tile that refused it.
   std::optional<TileId> tile{};
   std::uint32_t reserved_entries = 0;
 
@@ -24,11 +24,12 @@ class Placement {
 
   /// For a mutex or a barrier: tries the policy's tile, then the next few.
   Allocation allocate(Thread& self, const std::string& name, const UnitRequest& request);
-  /// The same for an object that can do without: a refusal is no fallback.
+  /// The same for an object that also works well in software, so a refusal is not counted as a
+  /// fallback.
   Allocation try_to_allocate(Thread& self, const std::string& name, const UnitRequest& request);
   /// Tries `request.tile` only.
   Allocation allocate_exactly(Thread& self, const std::string& name, const UnitRequest& request);
-  /// For an object that cannot even ask.
+  /// For an object that no unit can hold, so that none is asked.
   Allocation fall_back(const std::string& name, Fallback reason);
   void release(Thread& self, const Allocation& allocation);
   /// For an entry that its unit has taken back.
@@ -39,8 +40,9 @@ class Placement {
  private:
   std::size_t first_choice(Thread& self) const;
   Allocation search(Thread& self, const std::string& name, UnitRequest request);
-  Allocation ask(Thread& self, const UnitRequest& request);
-  Allocation settle(const std::string& name, const Allocation& allocation);
+  Allocation request_entry(Thread& self, const UnitRequest& request);
+  /// Counts the outcome. Throws if it is a fallback and the configuration allows none.
+  Allocation record(const std::string& name, const Allocation& allocation);
 
   Driver& driver_;
   const PlacementParams& params_;

@@ -18,7 +18,7 @@ void Process::link(Backends& backends, Pthreads& pthreads) {
 }
 
 Thread& Process::add_thread(std::uint32_t number, std::function<void(Thread&)> body) {
-  // A sync unit's requester word has 22 bits for the thread, and half of those are for outsiders.
+  // A sync unit's requester word has 22 bits for the thread, and half are for external models.
   constexpr std::size_t max_threads = 1'000'000;
   if (kernel_.thread_count() >= max_threads) {
     throw InputError("{}: the applications together have more than {} threads", workload_->source(),

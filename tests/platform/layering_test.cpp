@@ -58,7 +58,7 @@ TEST(Layering, AFolderIncludesOnlyFromThoseBelowIt) {
       {"models/", {"sim/", "noc/"}},
       {"sw_stack/",
        {"sim/", "traces/", "models/core.hpp", "models/memory_access.hpp",
-        "sync_unit/wire_format.hpp"}},
+        "sync_unit/request_table.hpp", "sync_unit/wire_format.hpp"}},
   };
   int includes = 0;
   for (const auto& [folder, allowed] : may_include) {

@@ -4,8 +4,8 @@
 #include <map>
 #include <sstream>
 
+#include "sync_unit/datapath.hpp"
 #include "sync_unit/latency_table.hpp"
-#include "sync_unit/state_machine.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace subutai::sync_unit {
@@ -67,30 +67,18 @@ TEST(LatencyTable, OnlyThreeRequestsArePacedAndTheirWorkIsThatOfTheLists) {
   }
 }
 
-/// Makes five accesses for a Lock, and then paces it at `pace` accesses.
-class PacedLock final : public StateMachine {
- public:
-  explicit PacedLock(std::uint64_t pace) : StateMachine({}, {}, Layout({}, 1)), pace_(pace) {}
-
-  std::uint64_t accesses_of_a_lock() {
-    const Requester caller = requester(ThreadId{1}, {});
-    const ObjectId mutex =
-        serve({MessageType::AllocateMutex, {}, {}, caller}).replies[0].message.id;
-    return serve({MessageType::Lock, {}, mutex, caller}).accesses;
-  }
-
- private:
-  void lock(Pointer mutex, Requester /*caller*/) override {
-    for (int access = 0; access < 5; ++access) scratchpad_.read(mutex);
-    idle_until(pace_);
-  }
-
-  std::uint64_t pace_;
-};
+/// Makes five accesses, and then paces the request at `pace` accesses.
+std::uint64_t accesses_paced_at(std::uint64_t pace) {
+  Datapath datapath({}, Layout({}, 1));
+  datapath.begin_request();
+  for (int access = 0; access < 5; ++access) datapath.read_data(0);
+  datapath.idle_until(pace);
+  return datapath.end_request().accesses;
+}
 
 TEST(Pacing, LengthensARequestButNeverShortensIt) {
-  EXPECT_EQ(PacedLock(8).accesses_of_a_lock(), 8U);
-  EXPECT_EQ(PacedLock(3).accesses_of_a_lock(), 5U);
+  EXPECT_EQ(accesses_paced_at(8), 8U);
+  EXPECT_EQ(accesses_paced_at(3), 5U);
 }
 
 TEST(LatencyTable, RepliesLeaveBeforeTheRequestHasFinished) {

@@ -155,7 +155,14 @@ class RandomRequests {
     expected_.emplace_back(Granted, mutex.owner);
   }
 
+  void try_to_lock(ObjectId id, PlainObject& mutex) {
+    if (mutex.owner == Requester{}) mutex.owner = caller_;
+    expected_.emplace_back(mutex.owner == caller_ ? Granted : Busy, caller_);
+    send(TryLock, id);
+  }
+
   void use_mutex(ObjectId id, PlainObject& mutex) {
+    if (random_.chance(0.1)) return try_to_lock(id, mutex);
     if (mutex.owner == Requester{}) {
       mutex.waiters.push_back(caller_);
       pass_on(mutex);
@@ -219,7 +226,7 @@ TEST(StateMachine, AgreesWithAPlainModelAfterEveryRandomRequest) {
     }
     for (const auto& [type, count] : requests.replies_seen) replies_seen[type] += count;
   }
-  for (const MessageType type : {Granted, NoControlEntry, NoQueueEntry, StaleId}) {
+  for (const MessageType type : {Granted, NoControlEntry, NoQueueEntry, StaleId, Busy}) {
     EXPECT_GT(replies_seen[type], 100);
   }
 }

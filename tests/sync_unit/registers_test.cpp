@@ -46,9 +46,10 @@ enum Code : std::uint32_t {
   NeoSequence,
   NeoWait,
   NeoSignal,
-  NeoBroadcast
+  NeoBroadcast,
+  TryLock = 24
 };
-enum Status : std::uint32_t { Granted, NoControlEntry, NoQueueEntry, StaleId };
+enum Status : std::uint32_t { Granted, NoControlEntry, NoQueueEntry, StaleId, Busy };
 
 struct Access final : tlm::tlm_generic_payload, tlm::tlm_mm_interface {
   Access(tlm::tlm_command command, std::uint32_t offset, std::uint32_t value = 0) : word(value) {
@@ -200,6 +201,19 @@ TEST_P(Registers, AMutexPassesFromThreadToThreadAndAFullQueueRefuses) {
   });
   EXPECT_EQ(units[0].model().stats().requests, 0U);
   EXPECT_EQ(units[1].model().stats().requests, 6U);
+}
+
+TEST_P(Registers, TryLockTakesOnlyAFreeMutexAndNeverQueues) {
+  in_thread([&] {
+    const std::uint32_t mutex = obtain(NewMutex);
+    for (const std::uint32_t thread : {7, 8}) post(thread, TryLock, mutex);
+    post(9, Lock, mutex);
+    EXPECT_EQ(answers(), (Answers{{7, Granted}, {8, Busy}}));
+    post(7, Unlock, mutex);
+    EXPECT_EQ(answers(), (Answers{{9, Granted}}));
+    post(8, TryLock, obtain(NewBarrier, 0, 1));
+    EXPECT_EQ(answers(), (Answers{{8, StaleId}}));
+  });
 }
 
 TEST_P(Registers, ABarrierOpensForTheLastThread) {

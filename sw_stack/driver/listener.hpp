@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sw_stack/kernel/kernel.hpp"
+#include "sync_unit/request_table.hpp"
+
+namespace subutai::guest {
+
+class Driver;
+
+/// A request as the library states it. The driver adds who is asking.
+struct UnitRequest {
+  sync_unit::MessageType type{};
+  TileId tile{};
+  sync_unit::ObjectId id{};
+  std::uint32_t value = 0;
+
+  sync_unit::Answer answer() const { return sync_unit::row_of(type).answer; }
+};
+
+/// A message from a unit, as one core reads it from its network interface.
+struct Delivery {
+  Scheduler& scheduler;
+  const models::ReceivedMessage& received;
+  sync_unit::Message message;
+  const Thread* polling;  ///< The thread that read it while polling. Null in an interrupt handler.
+};
+
+/// The kernel's half of one extension of the unit. The driver calls every listener at each stage of
+/// a request that has a reply, on the core concerned.
+class DriverListener {
+ public:
+  virtual ~DriverListener() = default;
+
+  /// The thread has sent the request, and is about to wait.
+  virtual void sent(Thread& /*self*/, const UnitRequest& /*request*/) {}
+  /// The reply has reached `core`. The thread may not run yet.
+  virtual void answered(TileId /*core*/, const UnitRequest& /*request*/) {}
+  /// The thread runs again, and is about to read its reply.
+  virtual void resumed(Thread& /*self*/, const UnitRequest& /*request*/) {}
+
+  /// A message has come that names no thread: see sync_unit::is_notice().
+  virtual void noticed(const Delivery& /*notice*/) {}
+  /// Whether such a notice is the reply that a thread which sent `request` is polling for.
+  virtual bool is_reply_to(const sync_unit::Message& /*notice*/,
+                           const UnitRequest& /*request*/) const {
+    return false;
+  }
+
+  // As in DeviceDriver.
+  virtual bool watches_cores() const { return false; }
+  virtual bool core_changed(Scheduler& /*scheduler*/, bool /*busy*/) { return false; }
+};
+
+using DriverListeners = std::vector<std::unique_ptr<DriverListener>>;
+
+/// A listener for each extension that the machine's units have. The thesis's unit needs none.
+DriverListeners make_driver_listeners(Kernel& kernel, Driver& driver);
+
+}  // namespace subutai::guest
