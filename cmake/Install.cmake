@@ -26,6 +26,7 @@ install(PROGRAMS cmake/subutai-lab.py DESTINATION bin RENAME subutai-lab)
 file(CONFIGURE OUTPUT subutai-vp.pth CONTENT "../../subutai-vp/python\n")
 install(FILES ${PROJECT_BINARY_DIR}/subutai-vp.pth DESTINATION lib/python3/dist-packages)
 install(DIRECTORY docs studies DESTINATION share/doc/subutai-vp)
+include(cmake/MovedPages.cmake)
 install(FILES LICENSE DESTINATION share/doc/subutai-vp RENAME copyright)
 
 set(CPACK_GENERATOR DEB)

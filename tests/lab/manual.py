@@ -1,4 +1,4 @@
-"""The README and the pages of docs/, taken apart into code, links and anchors."""
+"""The README and the pages of docs/, taken apart into code, tables, links and anchors."""
 
 import re
 from collections import Counter
@@ -50,11 +50,26 @@ class Page:
         self.links_in_tables = _links(
             child for cell in _contents(tokens, "td_open") for child in cell.children
         )
+        self.tables = list(_tables(tokens))
         self.anchors = set(_anchors(_contents(tokens, "heading_open")))
 
 
 def _contents(tokens, opening):
     return [tokens[index + 1] for index, token in enumerate(tokens) if token.type == opening]
+
+
+def _tables(tokens):
+    """Each table as a list of rows, and each row as a map from the column's heading to the cell."""
+    rows = []
+    for index, token in enumerate(tokens):
+        if token.type == "tr_open":
+            rows.append([])
+        elif token.type in ("th_open", "td_open"):
+            rows[-1].append(tokens[index + 1].content)
+        elif token.type == "table_close":
+            headings, *body = rows
+            yield [dict(zip(headings, cells, strict=True)) for cells in body]
+            rows = []
 
 
 def _links(inline):

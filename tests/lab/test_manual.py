@@ -53,7 +53,8 @@ LOOKS_LIKE_A_COMMAND = re.compile(
 )
 
 SOURCE_PATH = re.compile(
-    r"(cmake|configs|docs|examples|models|noc|platform|scripts|sim|sw_stack|sync_unit|tests|traces)/[\w./-]*"
+    r"(cmake|configs|docs|examples|io|models|noc|platform|scripts|sim|studies|sw_stack|sync_unit"
+    r"|tests|traces)/[\w./-]*"
 )
 
 each_page = pytest.mark.parametrize(
@@ -195,3 +196,41 @@ def test_paths_into_the_sources_exist():
 def test_the_readme_has_a_table_of_all_pages():
     listed = {ROOT / link for link in PAGES[0].links_in_tables}
     assert [path.name for path in DOCS if path not in listed] == []
+
+
+def table_with(path, heading):
+    """The first table of the page that has such a column."""
+    return next(table for table in Page(ROOT / path).tables if heading in table[0])
+
+
+def test_the_readme_has_the_figures_of_the_studies():
+    def recordings(table, column):
+        rows = [row for row in table if (row["Threads"], row["Trace"]) == ("64", "recording")]
+        return {row["Program"]: row[column] for row in rows}
+
+    same_kernel = table_with("studies/applications.md", "Ours")
+    two_kernels = table_with("studies/applications.md", "No unit")
+    over_the_best = {
+        row["Program"].removesuffix("-64"): row["Over the best"]
+        for row in table_with("studies/locks.md", "Over the best")
+        if row["Sync unit"] == "subutai"
+    }
+    headline = table_with("README.md", "Speedup")
+    assert {row.pop("Speedup"): row for row in headline} == {
+        "The unit over futexes, with the same kernel on both sides": recordings(
+            same_kernel, "Ours"
+        ),
+        "The unit over the best software lock and barrier, likewise": over_the_best,
+        "The unit over futexes, with the thesis's two kernels": recordings(two_kernels, "Ours"),
+        "The control: those two kernels, but no unit on the chip": recordings(
+            two_kernels, "No unit"
+        ),
+        "Published in the thesis": recordings(same_kernel, "Published"),
+    }
+
+
+def test_each_step_of_one_lock_names_functions_that_its_files_have():
+    for step in table_with("docs/model/overview.md", "Step"):
+        code = "".join((ROOT / path).read_text() for path in re.findall("`(.+?)`", step["File"]))
+        for function in re.findall(r"`(\w+)::(\w+)`", step["What happens"]):
+            assert all(name in code for name in function), step

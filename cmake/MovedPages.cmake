@@ -1,0 +1,37 @@
+# Release 0.1.0 installed the manual's pages directly under docs/. Each of those paths now holds a
+# link to the page that took its subject, so that bookmarks still lead somewhere.
+function(install_moved_pages target)
+  foreach(page IN LISTS ARGN)
+    set(note ${PROJECT_BINARY_DIR}/moved_pages/${page}.md)
+    file(CONFIGURE OUTPUT ${note} CONTENT "This page is now part of [${target}](${target}).\n")
+    install(FILES ${note} DESTINATION share/doc/subutai-vp/docs)
+  endforeach()
+endfunction()
+
+install_moved_pages(guide/install.md install)
+install_moved_pages(guide/tutorial.md tutorial)
+install_moved_pages(guide/recording.md recording)
+install_moved_pages(guide/workloads.md workloads)
+install_moved_pages(guide/sweeps.md sweeps reports golden-tables)
+install_moved_pages(reference/commands.md limits)
+install_moved_pages(reference/settings.md configuration)
+install_moved_pages(reference/results.md results)
+install_moved_pages(reference/traces.md traces orwl)
+install_moved_pages(model/hardware.md mesh memory sync-unit extensions)
+install_moved_pages(model/software.md costs locks migration)
+install_moved_pages(model/replay.md replay)
+install_moved_pages(model/accuracy.md validation)
+install_moved_pages(model/speed.md performance)
+install_moved_pages(developing/architecture.md architecture)
+install_moved_pages(developing/extending.md extending)
+install_moved_pages(developing/embedding.md embedding)
+install_moved_pages(developing/testing.md testing)
+install_moved_pages(../studies/README.md extension-studies)
+install_moved_pages(../studies/locks.md lock-study)
+install_moved_pages(../studies/migration.md migration-study)
+install_moved_pages(../studies/orwl.md orwl-study)
+
+install(FILES studies/images/mesh.png studies/images/speedup.png
+  DESTINATION share/doc/subutai-vp/docs/images)
+install(FILES studies/images/locks-latency.png
+  DESTINATION share/doc/subutai-vp/docs/images RENAME locks.png)
