@@ -11,6 +11,7 @@ from helpers import LAB, ROOT
 from manual import Page
 from subutai_lab import Generated, run
 from subutai_lab.studies import STUDIES, locks_verdicts
+from subutai_lab.studies.applications import with_thesis_times
 from subutai_lab.studies.locks_verdicts import Check
 
 COMMITTED = ROOT / "studies"
@@ -77,6 +78,17 @@ def test_an_applications_speedup_and_its_control_are_those_of_plain_runs(quick, 
     assert float(row["Difference"]) == pytest.approx(futex / subutai / 1.71 - 1)
     assert float(row["Ours"]) < float(row["Ceiling"])
     assert float(row["No unit"]) == pytest.approx(futex / no_unit)
+
+
+@pytest.mark.parametrize(("threads", "published_s"), [(16, 104), (32, 100), (64, 105)])
+def test_a_facesim_worker_computes_as_long_as_the_thesiss_with_as_many_threads(
+    threads, published_s
+):
+    # The thesis's program runs 1,100 regions.
+    model = with_thesis_times("facesim", threads, {"regions": 11, "access_bytes": 0})
+    _, *workers = run(model, {"sync.backend": "ideal"}).applications[0].threads
+    mean_ns = sum(worker.compute_ns for worker in workers) / len(workers)
+    assert 100 * mean_ns / 1e9 == pytest.approx(published_s, rel=0.05)
 
 
 def test_dearer_software_raises_the_speedup_and_more_computing_lowers_it(quick):

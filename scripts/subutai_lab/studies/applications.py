@@ -29,6 +29,16 @@ _PUBLISHED_WORKER = {
 #: A speedup matches if its gain, the part above 1, is within this share of the published gain.
 _MATCH = 0.25
 _RECORDINGS = {("bodytrack", 16), ("bodytrack", 64), ("streamcluster", 64), ("x264", 64)}
+#: Facesim's default times are the thesis's for 16 threads. Its workers compute no less with more
+#: threads, while the model divides a fixed amount of work, so each count has times of its own.
+_FACESIM_TIMES = {
+    32: {"parallel_cycles": 2_909_000_000, "serial_cycles": 9_000_000},
+    64: {"parallel_cycles": 6_109_000_000, "serial_cycles": 29_000_000},
+}
+_FACESIM_NOTE = (
+    "Facesim's `parallel_cycles` and `serial_cycles` follow the computing times that the thesis"
+    " gives for its number of threads."
+)
 _SHORTER = {"streamcluster": {"candidates": 144, "centres": 3}, "facesim": {"regions": 55}}
 _SHORTEST = {
     "bodytrack": {"frames": 1, "particles": 250, "access_bytes": 0},
@@ -53,7 +63,14 @@ _SOURCE = (
 
 
 def model(bench: Bench, program: str, threads: int) -> Generated:
-    return Generated(program, threads, bench.size(full=_SHORTER, quick=_SHORTEST).get(program, {}))
+    lengths = bench.size(full=_SHORTER, quick=_SHORTEST)
+    return with_thesis_times(program, threads, lengths.get(program, {}))
+
+
+def with_thesis_times(program: str, threads: int, params: Mapping[str, int]) -> Generated:
+    """A model to set beside the thesis's figures for that number of threads."""
+    times = _FACESIM_TIMES.get(threads, {}) if program == "facesim" else {}
+    return Generated(program, threads, {**times, **params})
 
 
 def note_on_lengths(bench: Bench) -> str:
@@ -65,7 +82,8 @@ def note_on(models: Mapping[str, Mapping[str, int]]) -> str:
         f"{program} has `{' '.join(f'{key}={value}' for key, value in params.items())}`"
         for program, params in models.items()
     )
-    return f"The models come from `subutai-vp generate`. To keep runs short, {listed(changed)}."
+    note = f"The models come from `subutai-vp generate`. To keep runs short, {listed(changed)}."
+    return f"{note} {_FACESIM_NOTE}" if "facesim" in models else note
 
 
 def run(bench: Bench) -> Findings:

@@ -149,5 +149,8 @@ def _bodytrack(bench: Bench) -> Table:
     wide = pivot(
         [row | {"Recording": row["workload"]} for row in rows], ["Recording"], _SPIN, "speedup"
     )
-    caption = f"The same speedup on recordings of bodytrack with 16 or 64 threads, by `{_SPIN}`."
+    caption = (
+        f"The same speedup on recordings of bodytrack with 16 or 64 threads, by `{_SPIN}`. Their"
+        " computing times vary by 10% here too, so the figures differ a little from a plain run's."
+    )
     return Table("crossover-bodytrack", caption, wide, dict.fromkeys(wide[0], units.speedup))

@@ -38,7 +38,7 @@ def run(bench: Bench) -> tuple[str, Part]:
     x264 = Generated("x264", 3 * cores, models["x264"])
     workloads: dict[str, Workload] = {
         f"x264, {x264.threads} threads": x264,
-        f"The mix, {cores} threads each": [
+        f"the mix, {cores} threads each": [
             Generated(program, cores, parameters) for program, parameters in models.items()
         ],
     }

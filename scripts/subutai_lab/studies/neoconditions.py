@@ -2,7 +2,7 @@
 
 from ..report.document import Format, Row, Table
 from ..workloads import Generated
-from .applications import note_on
+from .applications import note_on, with_thesis_times
 from .bench import PROFILES, Bench
 from .findings import Findings
 from .switches import ratio
@@ -41,7 +41,7 @@ def run(bench: Bench) -> Findings:
     models = bench.size(full=_SHORTER, quick=_SHORTEST)
     threads = bench.size(full=64, quick=16)
     rows: list[Row] = [
-        {"Model": name} | _gains(bench, Generated(name.split()[-1], threads, params))
+        {"Model": name} | _gains(bench, with_thesis_times(name.split()[-1], threads, params))
         for name, params in models.items()
     ]
     formats: dict[str, Format] = dict.fromkeys(list(rows[0])[2:], ratio)

@@ -6,8 +6,7 @@ from itertools import product
 
 from ..report import units
 from ..report.document import Row, Table
-from ..workloads import Generated
-from .applications import note_on
+from .applications import note_on, with_thesis_times
 from .bench import NO_UNIT, PROFILES, Bench
 from .findings import Findings
 from .wording import span
@@ -112,9 +111,9 @@ def run(bench: Bench) -> Findings:
 
 
 def _conclusion(by_set: dict[str, dict[str, _Runs]]) -> str:
-    def matches(profile: str) -> list[bool]:
+    def matches(profile: str, measured: str = "subutai") -> list[bool]:
         return [
-            abs(_speedup(runs[profile], ("subutai", scheduler), ("futex", "oat")) / theirs - 1)
+            abs(_speedup(runs[profile], (measured, scheduler), ("futex", "oat")) / theirs - 1)
             <= _MATCH
             for name, runs in by_set.items()
             for scheduler, theirs in zip(("oat", *_SHARED), _SETS[name].speedups, strict=True)
@@ -131,8 +130,9 @@ def _conclusion(by_set: dict[str, dict[str, _Runs]]) -> str:
     return (
         f"The thesis's speedups for sets of applications that share the chip are {verdict}:"
         f" {sum(default)} of {len(default)} come within {_MATCH:.0%} under the default profile, and"
-        f" {sum(thesis)} under the thesis profile. With the sync unit and default costs, a"
-        f" scheduler that favours the holders of mutexes has a speedup of"
+        f" {sum(thesis)} under the thesis profile. On a chip without any unit, that profile brings"
+        f" {sum(matches('thesis', _CONTROL))} as close. With the sync unit and default costs, a"
+        " scheduler that favours the holders of mutexes has a speedup of"
         f" {span(csa_gain('subutai').values())} over round robin. With the futex it has"
         f" {span(csa_gain('futex').values())}."
     )
@@ -145,7 +145,7 @@ def _side(bench: Bench) -> int:
 def _measure(bench: Bench, applications: _Set, profile: str) -> _Runs:
     models, side = bench.size(full=_SHORTER, quick=_SHORTEST), _side(bench)
     workload = [
-        Generated(program, side**2, models[program])
+        with_thesis_times(program, side**2, models[program])
         for program, copies in applications.copies.items()
         for _ in range(copies)
     ]
