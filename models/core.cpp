@@ -1,5 +1,6 @@
 #include "models/core.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace subutai::models {
@@ -7,6 +8,14 @@ namespace subutai::models {
 void Core::boot(Fiber& fiber) {
   running_ = &fiber;
   wheel_.schedule_in(resume_, 0);
+}
+
+CoreStats Core::stats() const {
+  CoreStats stats = stats_;
+  if (idle_since_ != never) stats.idle_cycles += now() - idle_since_;
+  if (spinning_since_ != never) stats.spin_cycles += now() - spinning_since_;
+  stats.busy_cycles = now() - stats.idle_cycles - stats.spin_cycles;
+  return stats;
 }
 
 void Core::resume() {
@@ -26,13 +35,13 @@ void Core::wait_for_line(bool interruptible, Cycles deadline) {
   if (deadline != never) wheel_.schedule_at(resume_, std::max(deadline, now()));
   watching_line_ = true;
   interruptible_ = interruptible;
-  running_->suspend();
+  suspend_spinning();
 }
 
 void Core::wait_for_any_line(std::uint64_t seen) {
   if (changes_ != seen || interrupt_pending()) return;
   interruptible_ = watching_line_ = watching_all_lines_ = true;
-  running_->suspend();
+  suspend_spinning();
 }
 
 void Core::line_lost(Address line) {
@@ -47,7 +56,8 @@ void Core::end_wait() {
 }
 
 void Core::set_timer(Cycles due) {
-  // An alarm that is still due stays raised, or a run of switches could put it off for ever.
+  // An expired timer stays raised if the new time is due as well. Every context switch sets the
+  // timer, so clearing it here would let a series of switches delay the interrupt for ever.
   if (timer_expired_ && due <= now()) return;
   timer_expired_ = false;
   if (due == never) {
@@ -58,6 +68,7 @@ void Core::set_timer(Cycles due) {
 }
 
 void Core::expire_timer() {
+  ++stats_.timer_interrupts;
   timer_expired_ = true;
   raise_interrupt();
 }
@@ -65,6 +76,7 @@ void Core::expire_timer() {
 void Core::receive(const noc::Packet& packet) {
   ReceivedMessage received{packet.source.endpoint, now(), packet.body<noc::ShortMessage>()};
   received.message.mesh_cycles += now() - packet.created;
+  ++stats_.messages_received;
   inbox_.push(received);
   raise_interrupt();
 }

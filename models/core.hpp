@@ -1,6 +1,9 @@
 #pragma once
 
+#include <utility>
+
 #include "models/memory_access.hpp"
+#include "models/stats.hpp"
 #include "noc/port.hpp"
 #include "noc/short_message.hpp"
 #include "sim/fiber.hpp"
@@ -44,14 +47,15 @@ class Core final : public CacheListener {
   void continue_with(Fiber& next);
 
   void execute(Cycles cycles);
-  /// Returns the cycles that are left.
+  /// Stops early if an interrupt comes, and returns the cycles that are left.
   Cycles execute_until_interrupt(Cycles cycles);
 
   void access(MemoryAccess& access) { access_through(data_, access); }
   void fetch(MemoryAccess& access) { access_through(instructions_, access); }
   /// Spins, at no cost to the host, until the line accessed last may have changed.
   void wait_for_line(bool interruptible, Cycles deadline = never);
-  /// Counts the lines lost and the switches: whatever can change a word that was loaded before.
+  /// Changes whenever the core loses a line or switches fibers. While it stays the same, every word
+  /// that the running fiber has loaded still has the value that it saw.
   std::uint64_t changes() const { return changes_; }
   /// Spins over several lines, until changes() is no longer `seen` or an interrupt comes.
   void wait_for_any_line(std::uint64_t seen);
@@ -63,18 +67,24 @@ class Core final : public CacheListener {
 
   /// A received message and the timer raise the interrupt line.
   bool interrupt_pending() const { return !inbox_.empty() || timer_expired_; }
-  /// May return early.
-  void wait_for_interrupt(Cycles deadline = never);
-  /// Ends a wait_for_interrupt() from outside, without an interrupt's cost: for free wake-ups.
+  /// Halts until an interrupt comes, which counts as idle time. May return early.
+  void wait_for_interrupt();
+  /// Polls the interrupt line until `deadline`, which counts as spinning. May return early.
+  void wait_for_interrupt(Cycles deadline);
+  /// Ends an interruptible wait without raising an interrupt, for wake-ups that cost nothing.
   void end_wait();
   /// Acknowledges the timer and sets it anew; `never` turns it off.
   void set_timer(Cycles due);
 
   void send(noc::Node to, noc::TrafficClass traffic_class, std::uint32_t bits,
             const noc::ShortMessage& message) {
+    ++stats_.messages_sent;
     port_.send(to, traffic_class, bits, message);
   }
   Fifo<ReceivedMessage>& inbox() { return inbox_; }
+
+  /// Up to the current cycle.
+  CoreStats stats() const;
 
   void receive(const noc::Packet& packet);
   void miss_served() override;
@@ -82,6 +92,8 @@ class Core final : public CacheListener {
 
  private:
   void access_through(const Cache& cache, MemoryAccess& access);
+  void suspend_until_interrupt(Cycles deadline);
+  void suspend_spinning();
   void resume();
   void expire_timer();
   void raise_interrupt();
@@ -96,16 +108,21 @@ class Core final : public CacheListener {
   bool watching_all_lines_ = false;
   bool last_line_lost_ = false;
   Address last_line_ = 0;
-  std::uint64_t changes_ = std::uint64_t{index(tile())} << 48;  // No two cores count alike.
+  /// Each core counts in a range of its own, so that a thread that has migrated sees a change.
+  std::uint64_t changes_ = std::uint64_t{index(tile())} << 48;
   std::uint64_t misses_ = 0;
   Cycles cycles_after_miss_ = 0;
   Cache data_, instructions_;
   Fifo<ReceivedMessage> inbox_;
   Event resume_ = Event::calling<&Core::resume>(this);
   Event timer_ = Event::calling<&Core::expire_timer>(this);
+  CoreStats stats_;  ///< Without the busy time and the current wait, which stats() adds.
+  Cycles idle_since_ = never;
+  Cycles spinning_since_ = never;
 };
 
-// What suspends the fiber is inline: after a switch of stacks the host mispredicts every return.
+// Functions that suspend the fiber are inline. After a switch of stacks the host mispredicts every
+// return, so each level of calls would cost a misprediction.
 
 inline void Core::switch_to(Fiber& next) {
   Fiber& self = *running_;
@@ -127,7 +144,7 @@ inline void Core::execute(Cycles cycles) {
 
 inline Cycles Core::execute_until_interrupt(Cycles cycles) {
   const Cycles end = now() + cycles;
-  wait_for_interrupt(end);
+  suspend_until_interrupt(end);
   return end - now();
 }
 
@@ -140,7 +157,25 @@ inline void Core::access_through(const Cache& cache, MemoryAccess& access) {
   running_->suspend();
 }
 
+inline void Core::wait_for_interrupt() {
+  idle_since_ = now();
+  suspend_until_interrupt(never);
+  stats_.idle_cycles += now() - std::exchange(idle_since_, never);
+}
+
 inline void Core::wait_for_interrupt(Cycles deadline) {
+  spinning_since_ = now();
+  suspend_until_interrupt(deadline);
+  stats_.spin_cycles += now() - std::exchange(spinning_since_, never);
+}
+
+inline void Core::suspend_spinning() {
+  spinning_since_ = now();
+  running_->suspend();
+  stats_.spin_cycles += now() - std::exchange(spinning_since_, never);
+}
+
+inline void Core::suspend_until_interrupt(Cycles deadline) {
   if (interrupt_pending()) return;
   if (deadline != never) wheel_.schedule_at(resume_, deadline);
   interruptible_ = true;

@@ -19,7 +19,7 @@ tlm::tlm_sync_enum L1Module::nb_transport_fw(tlm::tlm_generic_payload& payload,
   return tlm::TLM_COMPLETED;
 }
 
-// A miss takes wheel time, which a blocking call could not wait for.
+// A blocking call is refused, since it could not wait for the later event that ends a miss.
 void L1Module::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
   payload.set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE);
 }

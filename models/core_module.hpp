@@ -80,6 +80,7 @@ class CoreModule final : public noc::Client {
   void bind(L1Module& data, L1Module& instructions);
 
   Core& core() { return core_; }
+  CoreStats stats() const { return core_.stats(); }
   void receive(const noc::Packet& packet) override { core_.receive(packet); }
 
  private:

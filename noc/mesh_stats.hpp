@@ -4,17 +4,21 @@
 #include <vector>
 
 #include "noc/packet.hpp"
+#include "sim/counter.hpp"
 #include "sim/histogram.hpp"
 
 namespace subutai::noc {
 
+struct PacketCounters {
+  Counter<"packets", "packets", "Packets that crossed the mesh and arrived"> packets;
+  Counter<"flits", "flits", "The flits of those packets"> flits;
+  Counter<"packet_hops", "hops", "Links between routers that the packets crossed"> packet_hops;
+  Counter<"flit_hops", "hops", "Links between routers that the flits crossed"> flit_hops;
+  Counter<"local_packets", "packets", "Stayed in their tile, and count only here"> local_packets;
+};
+
 /// The packets of one traffic class that have arrived.
-struct ClassStats {
-  std::uint64_t packets = 0;  ///< Those that crossed the mesh.
-  std::uint64_t flits = 0;
-  std::uint64_t packet_hops = 0;  ///< A hop is a router-to-router link.
-  std::uint64_t flit_hops = 0;
-  std::uint64_t local_packets = 0;  ///< Those that skipped the mesh; no other figure counts them.
+struct ClassStats : PacketCounters {
   Histogram latency;  ///< Cycles from reaching the network interface to the tail's arrival.
 };
 
@@ -33,6 +37,17 @@ struct MeshStats {
   std::vector<LinkStats> links;                         ///< By `from`, then x+1, x-1, y+1, y-1.
 
   const ClassStats& of(TrafficClass traffic_class) const { return classes[index(traffic_class)]; }
+
+  /// The sum of all classes but the background traffic.
+  ClassStats of_program() const {
+    ClassStats sum;
+    for (const ClassStats& part : classes) {
+      if (&part == &of(TrafficClass::Background)) continue;
+      add_counters<PacketCounters>(sum, part);
+      sum.latency += part.latency;
+    }
+    return sum;
+  }
 };
 
 }  // namespace subutai::noc

@@ -22,18 +22,27 @@ subutai_library(platform
     config/settings.cpp
     config/value_type.cpp
     devices/table.cpp
+    results/applications.cpp
+    results/area.cpp
     results/comparison.cpp
-    results/cost_sections.cpp
-    results/extension_summary.cpp
-    results/hardware_sections.cpp
+    results/delegation.cpp
+    results/energy.cpp
+    results/figures.cpp
     results/host.cpp
-    results/policy_sections.cpp
+    results/network.cpp
+    results/objects.cpp
+    results/operations.cpp
+    results/placement.cpp
+    results/reference.cpp
+    results/replay.cpp
     results/results.cpp
     results/saturation.cpp
-    results/software_sections.cpp
+    results/scheduler.cpp
     results/summary.cpp
+    results/summary_lines.cpp
     results/text_table.cpp
-    results/warnings.cpp
+    results/tiles.cpp
+    results/units.cpp
     tracing/timeline.cpp
     tracing/waveform.cpp
     ${version_source}
@@ -47,6 +56,7 @@ add_executable(subutai-vp
   cli/compare_command.cpp
   cli/config_command.cpp
   cli/examples_command.cpp
+  cli/fields_command.cpp
   cli/fit_command.cpp
   cli/generate_command.cpp
   cli/inspect_command.cpp

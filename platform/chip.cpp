@@ -59,11 +59,10 @@ Tile::Tile(const sc_core::sc_module_name& name, TileId id, Wheel& wheel, noc::Ne
 }
 
 void Tile::add_stats_to(HardwareStats& stats) const {
-  stats.l1d += l1d_.stats();
-  stats.l1i += l1i_.stats();
-  stats.l2 += l2_.model().stats();
-  if (memory_) stats.memory += memory_->model().stats();
-  if (sync_unit_) stats.sync_units.emplace_back(core_.node().tile, sync_unit_->model().stats());
+  TileStats tile{core_.node().tile, core_.stats(), l1d_.stats(), l1i_.stats(), l2_.model().stats()};
+  if (memory_) tile.memory = memory_->model().stats();
+  if (sync_unit_) tile.unit = sync_unit_->model().stats();
+  stats.tiles.push_back(tile);
 }
 
 Chip::Chip(const sc_core::sc_module_name& name, Wheel& wheel, const Config& config,

@@ -5,11 +5,14 @@
 #include <vector>
 
 #include "models/core_module.hpp"
+#include "models/memory/l2_bank.hpp"
+#include "models/memory/memory_controller.hpp"
 #include "noc/background_traffic.hpp"
 #include "noc/network.hpp"
 #include "platform/config/config.hpp"
 #include "platform/hardware_stats.hpp"
 #include "sw_stack/kernel/machine.hpp"
+#include "sync_unit/sync_unit.hpp"
 
 namespace subutai::platform {
 

@@ -69,7 +69,7 @@ models::ExternalMemory& Platform::memory(TileId tile) {
 
 void Platform::finish() {
   HardwareStats stats = chip_.stats();
-  for (const auto& [tile, memory] : memories_) stats.memory += memory.stats();
+  for (const auto& [tile, memory] : memories_) stats.tiles[index(tile)].memory = memory.stats();
   const Wheel& wheel = lockstep_.wheel();
   results_ = make_results({config_, *guest_, stats, wheel.now(), wheel.events_fired()},
                           std::numeric_limits<std::size_t>::max());

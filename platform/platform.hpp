@@ -31,7 +31,8 @@ class Platform : public sc_core::sc_module {
   /// Whether the last thread of the traces has ended.
   bool finished() const { return results_.has_value(); }
   const sc_core::sc_event& finished_event() const { return finished_event_; }
-  /// As of that moment (docs/results.md). Before it, throws ProgramStuck and says who waits.
+  /// As of that moment (docs/reference/results.md). Before it, throws ProgramStuck, which says
+  /// who waits.
   const Json& results() const;
 
  private:

@@ -101,13 +101,14 @@ Json simulate(const Config& config, std::span<const traces::Trace> traces,
   }
   return run_once(config, make_replays(config, traces), options, events_done, [&](FinishedRun run) {
     run.alone = alone;
-    return make_results(run, options.max_objects);
+    return make_results(run, options.max_objects, options.per_tile);
   });
 }
 
 Json simulate(const Config& config, guest::Workloads workloads, const SimulationOptions& options) {
-  return run_once(config, std::move(workloads), options, {},
-                  [&](const FinishedRun& run) { return make_results(run, options.max_objects); });
+  return run_once(config, std::move(workloads), options, {}, [&](const FinishedRun& run) {
+    return make_results(run, options.max_objects, options.per_tile);
+  });
 }
 
 }  // namespace subutai::platform

@@ -18,9 +18,11 @@ struct SimulationOptions {
   sync_unit::Observer* unit_observer = nullptr;
   /// Keeps only the objects with the most waiting, for a caller that will print no more.
   std::size_t max_objects = std::numeric_limits<std::size_t>::max();
+  /// Whether to list each tile and each link, which a caller that prints only sums can do without.
+  bool per_tile = true;
 };
 
-/// Builds the chip, replays the traces on it and returns the results (docs/results.md).
+/// Builds the chip, replays the traces on it and returns the results (docs/reference/results.md).
 /// SystemC allows this once in a process; see child_processes.hpp for more.
 /// `progress` is told now and then what fraction of the events is done.
 /// Throws ProgramStuck after a deadlock or at the time limit.

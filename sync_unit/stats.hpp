@@ -1,28 +1,26 @@
 #pragma once
 
-#include <cstdint>
-
-#include "sim/types.hpp"
+#include "sim/counter.hpp"
 
 namespace subutai::sync_unit {
 
-/// How often the unit did what the thesis's does not.
+/// How often the unit's extensions acted. All are zero for the unit of the thesis.
 struct ExtensionStats {
-  std::uint64_t straggler_hints = 0;
-  std::uint64_t grants_out_of_order = 0;
-  std::uint64_t entries_reclaimed = 0;
+  Counter<"straggler_hints", "packets", "Told a core that a barrier awaits it"> straggler_hints;
+  Counter<"grants_out_of_order", "grants", "Passed over an earlier waiter"> grants_out_of_order;
+  Counter<"entries_reclaimed", "entries", "Taken back from unused mutexes"> entries_reclaimed;
 };
 
 struct UnitStats {
-  std::uint64_t requests = 0;
-  Cycles busy_cycles = 0;
-  std::uint64_t scratchpad_accesses = 0;
-  std::uint64_t peak_control_entries = 0;
-  std::uint64_t peak_queue_entries = 0;
-  std::uint64_t peak_input_queue = 0;  ///< Requests that waited for the state machine at one time.
-  std::uint64_t refused_allocations = 0;
-  std::uint64_t refused_locks = 0;
-  std::uint64_t refused_waits = 0;
+  Counter<"requests", "requests", "Requests that the unit served"> requests;
+  Duration<"busy_ns", "Time that it spent on them"> busy_cycles;
+  Counter<"scratchpad_accesses", "accesses", "Reads and writes of its memory"> scratchpad_accesses;
+  Peak<"peak_input_queue", "requests", "Most that waited for the unit at once"> peak_input_queue;
+  Peak<"peak_control_entries", "entries", "Most objects that it held at once"> peak_control_entries;
+  Peak<"peak_queue_entries", "entries", "Most queue entries in use at once"> peak_queue_entries;
+  Counter<"refused_allocations", "requests", "New objects that did not fit"> refused_allocations;
+  Counter<"refused_locks", "requests", "Locks that found no free queue entry"> refused_locks;
+  Counter<"refused_waits", "requests", "Waits that found no free queue entry"> refused_waits;
   ExtensionStats extensions;
 };
 

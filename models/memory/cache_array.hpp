@@ -40,7 +40,7 @@ class CacheArray {
   /// Empty if the set was never used.
   std::span<const Line> set_of(Address line) const { return sets_[set_number(line)]; }
 
-  /// As find_line() on the set, which it rarely needs to search.
+  /// The way that holds `address`, or null.
   Line* find(Address address) {
     if (recent_ != nullptr && recent_->address == address && recent_->present()) return recent_;
     return recent_ = find_line(set_of(address), address);
@@ -54,7 +54,8 @@ class CacheArray {
   std::uint32_t ways_;
   Address stride_bytes_;
   std::uint64_t uses_ = 0;
-  Line* recent_ = nullptr;  ///< A miss and its replies, or a crowd of requests, are about one line.
+  /// The line found last. find() tries it first, since successive messages are often for one line.
+  Line* recent_ = nullptr;
   std::vector<std::vector<Line>> sets_;
 };
 

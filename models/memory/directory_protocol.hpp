@@ -52,13 +52,13 @@ struct DirectoryProtocol {
     Update,         ///< Store an L1's modified data.
     Drop,           ///< Free the way, writing modified data to memory.
     SendShared,     ///< The data, to the requester.
-    SendExclusive,  ///< Likewise.
-    SendModified,   ///< Likewise, with the number of acknowledgements to collect.
-    SendGrant,      ///< That number alone.
+    SendExclusive,  ///< The data and ownership, to a requester that only reads.
+    SendModified,   ///< The data, ownership and the number of acknowledgements to collect.
+    SendGrant,      ///< The same without the data, to a requester that has a copy.
     SendPutAck,
     Invalidate,     ///< Every holder, on the requester's behalf.
-    ForwardRead,    ///< To the owner.
-    ForwardWrite,   ///< Likewise.
+    ForwardRead,    ///< Ask the owner to send the requester a copy.
+    ForwardWrite,   ///< Ask the owner to hand the line over to the requester.
     RecallSharers,  ///< Invalidate every holder, on the bank's own behalf.
     RecallOwner,
     Add,     ///< The requester to the holders.

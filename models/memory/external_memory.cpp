@@ -49,7 +49,8 @@ ExternalMemory::Caller& ExternalMemory::take_idle_caller() {
   return caller;
 }
 
-// A delay that the target annotates is not waited for, so its accesses overlap in one thread.
+// A caller does not wait out a delay that the target annotates, so one thread is enough to overlap
+// the accesses of such a target.
 void ExternalMemory::serve(Caller& caller) {
   for (;; wait(caller.start)) {
     // A target may reorder calls that overlap, and a read must not pass the write before it.

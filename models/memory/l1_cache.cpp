@@ -15,15 +15,6 @@ const CacheParams& l1_params(const noc::Port& port, const MemoryParams& params) 
 
 }  // namespace
 
-L1Stats& L1Stats::operator+=(const L1Stats& other) {
-  hits += other.hits;
-  misses += other.misses;
-  invalidations += other.invalidations;
-  evictions += other.evictions;
-  writebacks += other.writebacks;
-  return *this;
-}
-
 L1Cache::L1Cache(noc::Port& port, Wheel& wheel, const MemoryParams& params,
                  std::uint32_t tile_count)
     : port_(port),
@@ -36,9 +27,12 @@ bool L1Cache::start(MemoryAccess& access) {
   ensure(access_ == nullptr, "an L1 cache serves one access at a time");
   access_ = &access;
   look_up();
-  const bool hit = access_ == nullptr;
-  ++(hit ? stats_.hits : stats_.misses);
-  return hit;
+  if (access_ != nullptr) {
+    ++stats_.misses;
+    return false;
+  }
+  ++stats_.hits;
+  return true;
 }
 
 void L1Cache::receive(const noc::Packet& packet) {
@@ -58,11 +52,13 @@ void L1Cache::look_up() {
     apply(*line, event, from_core);
     return;
   }
-  // Asking again only after the PutAck means that no demand can be meant for an older copy.
+  // A line in the write-back buffer is requested again only after its PutAck. Otherwise the cache
+  // could not tell whether a demand from the home bank is for the old copy or the new one.
   if (find_line(std::span(write_back_buffer_), address) != nullptr) return;
 
-  const auto worth = [](const Line& way) { return way.present() ? way.last_use : 0; };
-  replace(*std::ranges::min_element(array_.set_of(address), {}, worth), address, event);
+  // The victim is an empty way, or else the least recently used one.
+  const auto recency = [](const Line& way) { return way.present() ? way.last_use : 0; };
+  replace(*std::ranges::min_element(array_.set_of(address), {}, recency), address, event);
 }
 
 void L1Cache::replace(Line& way, Address address, L1Protocol::Event event) {

@@ -5,19 +5,10 @@
 #include "models/memory/cache_array.hpp"
 #include "models/memory/l1_protocol.hpp"
 #include "models/memory/message.hpp"
+#include "models/stats.hpp"
 #include "sim/wheel.hpp"
 
 namespace subutai::models {
-
-struct L1Stats {
-  std::uint64_t hits = 0;
-  std::uint64_t misses = 0;         ///< Writes to a shared copy included.
-  std::uint64_t invalidations = 0;  ///< Lines taken by another cache's write or by a recall.
-  std::uint64_t evictions = 0;
-  std::uint64_t writebacks = 0;  ///< Evictions of modified lines.
-
-  L1Stats& operator+=(const L1Stats& other);
-};
 
 /// A private, blocking, write-back cache that runs L1Protocol. The port's endpoint makes it a data
 /// or an instruction cache.
@@ -73,9 +64,9 @@ class L1Cache final : public CachePort {
   std::vector<Line> write_back_buffer_;
   TransitionTable<L1Protocol> table_;
 
-  MemoryAccess* access_ = nullptr;  ///< Until it takes effect.
-  int acks_missing_ = 0;            ///< Negative while acknowledgements are ahead of their count.
-  std::optional<Message> deferred_;
+  MemoryAccess* access_ = nullptr;  ///< The core's access, until it takes effect.
+  int acks_missing_ = 0;  ///< Negative if some came before the reply that gives their number.
+  std::optional<Message> deferred_;  ///< A demand for the line that the current miss waits for.
   L1Stats stats_;
 };
 

@@ -54,10 +54,10 @@ struct L1Protocol {
   enum class Action : std::uint8_t {
     None,
     Perform,       ///< Let the core's access take effect.
-    GetShared,     ///< Send the home bank this request.
-    GetModified,   ///< Likewise.
-    PutClean,      ///< Likewise.
-    PutDirty,      ///< Likewise.
+    GetShared,     ///< Ask the home bank for a readable copy.
+    GetModified,   ///< Ask it for ownership.
+    PutClean,      ///< Tell it that an unmodified copy is evicted.
+    PutDirty,      ///< Send it the data of a modified copy that is evicted.
     Fill,          ///< Store the message's data.
     Finish,        ///< Tell the core that its miss is served, then obey a deferred demand.
     Defer,         ///< Keep the demand until the miss is served.

@@ -6,18 +6,6 @@
 
 namespace subutai::models {
 
-L2Stats& L2Stats::operator+=(const L2Stats& other) {
-  hits += other.hits;
-  misses += other.misses;
-  invalidations += other.invalidations;
-  forwards += other.forwards;
-  recalls += other.recalls;
-  evictions += other.evictions;
-  writebacks += other.writebacks;
-  peak_waiting = std::max(peak_waiting, other.peak_waiting);
-  return *this;
-}
-
 L2Bank::L2Bank(noc::Port& port, Wheel& wheel, const MemoryParams& params, std::uint32_t tile_count)
     : port_(port),
       wheel_(wheel),
@@ -53,10 +41,11 @@ void L2Bank::serve(const Message& request) {
 }
 
 void L2Bank::allocate(std::span<Line> set, const Message& request) {
-  // Joining a recall made for the same line keeps a crowd of requests from emptying the set.
+  // The best way is one that is already being recalled for this line, or else many requests for one
+  // line would each evict a way. Then come an empty way, a stable one, and the least recently used.
   const auto preference = [&request](const Line& way) {
-    const bool promised = way.state == State::Recalling && way.waiting.front().line == request.line;
-    return std::tuple(!promised, way.present(), way.in_transition(), way.last_use);
+    const bool reserved = way.state == State::Recalling && way.waiting.front().line == request.line;
+    return std::tuple(!reserved, way.present(), way.in_transition(), way.last_use);
   };
   Line& way = *std::ranges::min_element(set, {}, preference);
   if (way.in_transition()) {
@@ -103,7 +92,7 @@ void L2Bank::enqueue(Queue& queue, Queue::iterator before, const Message& reques
   if (spare_.empty()) spare_.emplace_back();
   spare_.front() = request;
   queue.splice(before, spare_, spare_.begin());
-  stats_.peak_waiting = std::max(stats_.peak_waiting, ++waiting_);
+  stats_.peak_waiting.observe(++waiting_);
 }
 
 DirectoryProtocol::Event L2Bank::classify_request(const Line& line, const Message& request) {

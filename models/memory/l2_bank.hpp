@@ -7,23 +7,10 @@
 #include "models/memory/cache_array.hpp"
 #include "models/memory/directory_protocol.hpp"
 #include "models/memory/message.hpp"
+#include "models/stats.hpp"
 #include "sim/wheel.hpp"
 
 namespace subutai::models {
-
-struct L2Stats {
-  std::uint64_t hits = 0;           ///< L1 misses served without memory.
-  std::uint64_t misses = 0;         ///< L1 misses that fetched their line from memory.
-  std::uint64_t invalidations = 0;  ///< Shared copies invalidated for a write.
-  std::uint64_t forwards = 0;       ///< Requests passed on to the line's owner.
-  std::uint64_t recalls = 0;        ///< Evictions that had to take the line from L1s.
-  std::uint64_t evictions = 0;
-  std::uint64_t writebacks = 0;    ///< Evictions of modified lines.
-  std::uint64_t peak_waiting = 0;  ///< Most requests waiting at once for lines in transition.
-
-  /// The sum's peak is that of the worst bank.
-  L2Stats& operator+=(const L2Stats& other);
-};
 
 /// One bank of the shared, inclusive L2, with the directory of its lines. Runs DirectoryProtocol.
 ///
@@ -55,10 +42,10 @@ class L2Bank {
     Address address = 0;
     State state = State::Absent;
     bool dirty = false;
-    bool just_fetched = false;  ///< Its next use is the miss that fetched it, and so no hit.
+    bool just_fetched = false;  ///< If so, its next use is the miss that fetched it, not a hit.
     std::uint64_t last_use = 0;
     Holders holders;
-    Queue waiting;  ///< For this way's transition to end.
+    Queue waiting;  ///< Requests that wait for this way's transition to end.
     LineData data{};
 
     bool present() const { return state != State::Absent; }
@@ -89,8 +76,8 @@ class L2Bank {
   TransitionTable<DirectoryProtocol> table_;
 
   Cycles free_at_ = 0;      ///< When the pipeline can start on another message.
-  Cycles reply_delay_ = 0;  ///< Until the current transition's messages leave.
-  Queue spare_;             ///< Queue nodes to reuse.
+  Cycles reply_delay_ = 0;  ///< From now until the current transition's messages leave.
+  Queue spare_;             ///< Queue nodes to reuse, so that waiting does not allocate.
   std::uint64_t waiting_ = 0;
   L2Stats stats_;
 };

@@ -14,13 +14,6 @@ Cycles line_transfer_cycles(std::uint32_t bytes_per_cycle) {
 
 }  // namespace
 
-MemoryStats& MemoryStats::operator+=(const MemoryStats& other) {
-  reads += other.reads;
-  writes += other.writes;
-  busy_cycles += other.busy_cycles;
-  return *this;
-}
-
 MemoryChannel::MemoryChannel(const MemoryParams& params)
     : transfer_cycles_(line_transfer_cycles(params.memory_bytes_per_cycle)) {}
 
@@ -28,7 +21,11 @@ Cycles MemoryChannel::admit(const Message& request, Cycles now) {
   const Cycles start = std::max(now, free_at_);
   free_at_ = start + transfer_cycles_;
   stats_.busy_cycles += transfer_cycles_;
-  ++(request.type == MessageType::MemoryWrite ? stats_.writes : stats_.reads);
+  if (request.type == MessageType::MemoryWrite) {
+    ++stats_.writes;
+  } else {
+    ++stats_.reads;
+  }
   return start;
 }
 
@@ -40,7 +37,8 @@ void MemoryController::receive(const noc::Packet& packet) {
   const Message request = Message::arriving(packet, wheel_.now());
   const Cycles start = channel_.admit(request, wheel_.now());
   if (request.type == MessageType::MemoryWrite) {
-    // A trace's writes and every free lock leave zeros, so most lines need no room on the host.
+    // A line of zeros is not stored. That saves host memory for most lines, since a trace's writes
+    // store zeros and a free lock is zero.
     if (request.data == LineData{}) {
       written_.erase(request.line);
     } else {

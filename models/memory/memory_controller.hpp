@@ -4,17 +4,10 @@
 
 #include "models/memory/memory_params.hpp"
 #include "models/memory/message.hpp"
+#include "models/stats.hpp"
 #include "sim/wheel.hpp"
 
 namespace subutai::models {
-
-struct MemoryStats {
-  std::uint64_t reads = 0;
-  std::uint64_t writes = 0;
-  Cycles busy_cycles = 0;  ///< Time that the channel spent moving lines.
-
-  MemoryStats& operator+=(const MemoryStats& other);
-};
 
 /// Moves one line at a time, in order of arrival.
 class MemoryChannel {

@@ -56,7 +56,7 @@ struct Message {
     return message;
   }
 
-  /// The next link of the chain.
+  /// The message that this one causes, for the same line and requester.
   Message followed_by(MessageType next) const {
     return {.type = next, .requester = requester, .line = line, .mesh_cycles = mesh_cycles};
   }

@@ -55,6 +55,7 @@ Command fit_command();
 Command traffic_command();
 Command latency_table_command();
 Command config_command();
+Command fields_command();
 Command examples_command();
 
 }  // namespace subutai::platform

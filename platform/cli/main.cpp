@@ -16,9 +16,9 @@ namespace {
 std::vector<Command> all_commands() {
   return {
       run_command(),  //
-      compare_command(), advise_command(),   inspect_command(), generate_command(),
-      fit_command(),     record_command(),   traffic_command(), latency_table_command(),
-      config_command(),  examples_command(),
+      compare_command(), advise_command(), inspect_command(),  generate_command(),
+      fit_command(),     record_command(), traffic_command(),  latency_table_command(),
+      config_command(),  fields_command(), examples_command(),
   };
 }
 

@@ -33,6 +33,7 @@ int run_traces(const Arguments& arguments) {
 
   SimulationOptions options;
   if (!report.wants_json()) options.max_objects = summary_objects;
+  options.per_tile = report.wants_json();
   std::optional<Timeline> timeline;
   std::optional<Waveform> waveform;
   if (arguments.has("timeline")) {

@@ -177,7 +177,7 @@ Json make_comparison(Json runs) {
           fmt::format("{} ran other traces than {}, so its speedup compares different work", name,
                       runs.begin().key()));
     }
-    // A warning that every run has, such as a trace's own, stands once and names no run.
+    // A warning that every run has, such as a trace's own, is listed once and without a run's name.
     for (const Json& warning : results.at("warnings")) {
       const bool common = runs.size() > 1 && std::ranges::all_of(runs, [&](const Json& other) {
                             return std::ranges::count(other.at("warnings"), warning) > 0;

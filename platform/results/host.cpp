@@ -11,7 +11,7 @@ namespace subutai::platform {
 
 namespace {
 
-// Not getrusage(), whose figure starts at the size of the process that launched us.
+// This reads /proc, because the peak from getrusage() starts at the size of the parent process.
 std::uint64_t peak_rss_bytes() {
   std::ifstream status("/proc/self/status");
   for (std::string line; std::getline(status, line);) {
@@ -44,6 +44,19 @@ Json describe_host(std::uint64_t wheel_events) {
           {"version", version()},
           {"commit", commit()},
           {"build_hash", build_hash()}};
+}
+
+FieldTables document_host() {
+  return {{"Host",
+           {"host"},
+           "They describe the simulator's own process, and are the only fields that can differ "
+           "between two runs of the same input.",
+           {{"cpu_seconds", "s", "The CPU time that it used"},
+            {"peak_rss_bytes", "bytes", "Its peak resident memory"},
+            {"wheel_events", "events", "The events that its timing wheel fired"},
+            {"version", "", "The version of subutai-vp"},
+            {"commit", "", "The Git commit that it was built from, or `unknown`"},
+            {"build_hash", "", "A hash of the program. Equal hashes give equal results"}}}};
 }
 
 }  // namespace subutai::platform

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "platform/json.hpp"
+#include "platform/results/fields.hpp"
 
 namespace subutai::platform {
 
@@ -12,5 +13,6 @@ std::string build_hash();
 
 /// What this process has used so far, and what it was built from.
 Json describe_host(std::uint64_t wheel_events);
+FieldTables document_host();
 
 }  // namespace subutai::platform

@@ -1,30 +1,11 @@
 #include "platform/results/results.hpp"
 
-#include <cmath>
-
 #include "platform/config/loader.hpp"
 #include "platform/results/formats.hpp"
 #include "platform/results/host.hpp"
-#include "platform/results/saturation.hpp"
 #include "platform/results/sections.hpp"
 
 namespace subutai::platform {
-
-double rounded(double value) { return std::round(value * 1000) / 1000; }
-
-double share(std::uint64_t part, std::uint64_t whole) {
-  return whole == 0
-             ? 0
-             : std::round(1e6 * static_cast<double>(part) / static_cast<double>(whole)) / 1e6;
-}
-
-Json describe_latencies(const Histogram& cycles, Clock clock) {
-  return {{"count", cycles.count()},
-          {"mean_ns", rounded(cycles.mean() * 1000 / clock.mhz)},
-          {"p50_ns", clock.to_ns(cycles.percentile(50))},
-          {"p99_ns", clock.to_ns(cycles.percentile(99))},
-          {"max_ns", clock.to_ns(cycles.max())}};
-}
 
 std::vector<guest::WorkloadReport> reports_of(const guest::Guest& guest) {
   std::vector<guest::WorkloadReport> reports;
@@ -33,12 +14,13 @@ std::vector<guest::WorkloadReport> reports_of(const guest::Guest& guest) {
   return reports;
 }
 
-Json make_results(const FinishedRun& run, std::size_t max_objects) {
+Json make_results(const FinishedRun& run, std::size_t max_objects, bool per_tile) {
   const Clock clock = run.config.clock;
   Json warnings = Json::array();
   warn_about_replay(run, warnings);
   Json results = Json::object();
-  // An ordered object copies all that it holds when it grows, and there may be a million threads.
+  // Room for all keys is reserved, since an ordered object copies its contents whenever it grows,
+  // and they may include a million threads.
   results.get_ref<Json::object_t&>().reserve(32);
   results["format"] = results_format;
   results["config"] = to_json(run.config);
@@ -49,11 +31,14 @@ Json make_results(const FinishedRun& run, std::size_t max_objects) {
   results["objects"] = describe_objects(run, max_objects);
   results["marks"] = describe_marks(run);
   results["sync_units"] = describe_sync_units(run);
-  warn_of_small_hardware(run, warnings);
+  warn_of_refusals(run, warnings);
+  warn_of_skipped_passes(run, warnings);
   results["fallbacks"] = describe_fallbacks(run, warnings);
-  results["noc"] = describe_noc(run.hardware.mesh, run.end, clock);
-  if (const auto warning = saturation_warning(run)) warnings.push_back(*warning);
+  results["noc"] = describe_noc(run.hardware.mesh, run.end, clock, per_tile);
+  warn_of_saturation(run, warnings);
+  results["cores"] = describe_cores(run.hardware, clock);
   results["caches"] = describe_caches(run.hardware, clock);
+  results["tiles"] = per_tile ? describe_tiles(run.hardware, clock) : Json::array();
   results["replay"] = describe_replay(run);
   results["scheduler"] = describe_scheduler(run);
   results["placement"] = describe_placement(run);

@@ -19,7 +19,8 @@ struct FinishedRun {
   std::vector<guest::WorkloadReport> reports = reports_of(guest);  ///< By application.
 };
 
-/// The document of docs/results.md, with at most `max_objects` objects: those waited for longest.
-Json make_results(const FinishedRun& run, std::size_t max_objects);
+/// The document of docs/reference/results.md, with at most `max_objects` objects: those waited for
+/// longest. Without `per_tile`, the arrays `tiles` and `noc.links` stay empty.
+Json make_results(const FinishedRun& run, std::size_t max_objects, bool per_tile = true);
 
 }  // namespace subutai::platform

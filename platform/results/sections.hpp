@@ -1,42 +1,83 @@
 #pragma once
 
-// The parts of a run's results. Every count is written, zeros too, so that scripts can rely on it.
+// The sections of a run's results, with a file for each subject. In each file the describe_*
+// functions write the JSON, and a document_* function describes the same fields for the reference
+// page. Counters that are zero are written too, so that scripts can rely on every key.
 
+#include "platform/results/fields.hpp"
+#include "platform/results/figures.hpp"
 #include "platform/results/results.hpp"
 
 namespace subutai::platform {
 
-/// Three decimals are all that a mean can claim.
-double rounded(double value);
-/// 0 if `whole` is.
-double share(std::uint64_t part, std::uint64_t whole);
-Json describe_latencies(const Histogram& cycles, Clock clock);
-
+// applications.cpp
+/// "bodytrack-64" for a process that replays "data/bodytrack-64.trace.zst".
+std::string application_name(const guest::Process& process);
 Json describe_applications(const FinishedRun& run);
-Json describe_operations(const guest::CallStats& stats, Clock clock);
-Json describe_objects(const FinishedRun& run, std::size_t max_objects);
-Json describe_replay(const FinishedRun& run);
-/// Adds what the traces warn of, and a line if the replay's own rules shaped the run.
-void warn_about_replay(const FinishedRun& run, Json& warnings);
-/// Adds a line to `warnings` for each cause that put a large share of the calls in software.
-Json describe_fallbacks(const FinishedRun& run, Json& warnings);
-
 /// Null unless the slowdowns were measured.
 Json unfairness_of(const Json& applications);
-Json describe_histograms(const guest::Histograms& histograms, Clock clock);
-Json describe_scheduler(const FinishedRun& run);
-Json describe_placement(const FinishedRun& run);
-Json describe_neoconditions(const FinishedRun& run);
 Json describe_marks(const FinishedRun& run);
+FieldTables document_applications();
+
+// operations.cpp
+Json describe_operations(const guest::CallStats& stats, Clock clock);
+FieldTables document_operations();
+
+// objects.cpp
+Json describe_objects(const FinishedRun& run, std::size_t max_objects);
+Json describe_neoconditions(const FinishedRun& run);
+FieldTables document_objects();
+
+// units.cpp
+Json describe_sync_units(const FinishedRun& run);
+/// Warns if the units' queues were too small for the program.
+void warn_of_refusals(const FinishedRun& run, Json& warnings);
+FieldTables document_units();
+
+// placement.cpp
+/// Null for an object that did not fall back.
+Json describe_fallback_cause(guest::Fallback cause);
+/// Adds a line to `warnings` for each cause that put a large share of the calls in software.
+Json describe_fallbacks(const FinishedRun& run, Json& warnings);
+Json describe_placement(const FinishedRun& run);
+FieldTables document_placement();
+
+// network.cpp
+/// Without `links`, the array of links stays empty.
+Json describe_noc(const noc::MeshStats& stats, Cycles duration, Clock clock, bool links = true);
+/// Warns if the mesh could not carry the run's background traffic.
+void warn_of_saturation(const FinishedRun& run, Json& warnings);
+FieldTables document_network();
+
+// tiles.cpp
+Json describe_cores(const HardwareStats& stats, Clock clock);
+Json describe_caches(const HardwareStats& stats, Clock clock);
+Json describe_tiles(const HardwareStats& stats, Clock clock);
+FieldTables document_tiles();
+
+// replay.cpp
+Json describe_replay(const FinishedRun& run);
+/// Adds the traces' own warnings, and one for each rule of the replay that shaped the run.
+void warn_about_replay(const FinishedRun& run, Json& warnings);
+FieldTables document_replay();
+
+// scheduler.cpp
+Json describe_scheduler(const FinishedRun& run);
+FieldTables document_scheduler();
+
+// delegation.cpp
 Json describe_undelegated(const FinishedRun& run);
 Json describe_servers(const FinishedRun& run);
-Json describe_area(const Config& config);
-Json describe_energy(const FinishedRun& run);
+/// Warns if a server's mailboxes did not fit its cache.
+void warn_of_skipped_passes(const FinishedRun& run, Json& warnings);
+FieldTables document_delegation();
 
-/// Adds a line to `warnings` for queues and caches that the program outgrew.
-void warn_of_small_hardware(const FinishedRun& run, Json& warnings);
-Json describe_sync_units(const FinishedRun& run);
-Json describe_noc(const noc::MeshStats& stats, Cycles duration, Clock clock);
-Json describe_caches(const HardwareStats& stats, Clock clock);
+// area.cpp
+Json describe_area(const Config& config);
+FieldTables document_area();
+
+// energy.cpp
+Json describe_energy(const FinishedRun& run);
+FieldTables document_energy();
 
 }  // namespace subutai::platform

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "platform/results/extension_summary.hpp"
-
+#include "platform/results/summary_lines.hpp"
 #include "platform/results/text_table.hpp"
+#include "sw_stack/backends/table.hpp"
 
 namespace subutai::platform {
 namespace {
@@ -16,10 +16,6 @@ double sum_of(const Json& rows, const char* key) {
   double sum = 0;
   for (const Json& row : rows) sum += row.at(key).get<double>();
   return sum;
-}
-
-std::string count_of(const Json& rows, const char* key) {
-  return format_count(static_cast<std::uint64_t>(sum_of(rows, key)));
 }
 
 std::string headline(const Json& results) {
@@ -80,6 +76,14 @@ std::string call_latencies(const Json& operations) {
   return table.render();
 }
 
+/// Such as "futex", "unit 12" or "server 63".
+std::string home_label(const Json& object) {
+  std::string backend = object["backend"];
+  if (object["home_tile"].is_null()) return backend;
+  return fmt::format("{} {}", guest::backend_named(backend).traits.has_servers ? "server" : "unit",
+                     object["home_tile"].get<int>());
+}
+
 std::string contended_objects(const Json& results) {
   std::vector<const Json*> objects;
   for (const Json& object : results["objects"]) {
@@ -94,12 +98,8 @@ std::string contended_objects(const Json& results) {
       {"Most waited for", "kind", "lives in", "uses", "contended", "waited", "held", "queue"}, 3);
   for (const Json* entry : objects) {
     const Json& object = *entry;
-    const std::string home =
-        object["home_tile"].is_null()
-            ? object["backend"].get<std::string>()
-            : fmt::format("{} {}", object["backend"] == "rcl" ? "server" : "unit",
-                          object["home_tile"].get<int>());
-    table.add({object_label(results, object), object["kind"], home, format_count(object["uses"]),
+    table.add({object_label(results, object), object["kind"], home_label(object),
+               format_count(object["uses"]),
                format_percent(object["contended_uses"], object["uses"]),
                format_duration(object["wait_ns"]),
                object["hold_ns"] == 0 ? "-" : format_duration(object["hold_ns"]),
@@ -120,45 +120,6 @@ std::string marked_intervals(const Json& marks) {
                format_duration(interval["span_ns"])});
   }
   return table.render();
-}
-
-std::string hardware_lines(const Json& results) {
-  const Json& units = results["sync_units"];
-  const Json& fallbacks = results["fallbacks"];
-  const Json& noc = results["noc"];
-  const Json& caches = results["caches"];
-  const Json& replay = results["replay"];
-  std::string text;
-  if (fallbacks["objects_meant_for_hardware"] > 0) {
-    text += fmt::format("Sync units  {} requests; refused {} locks and {} waits\n",
-                        count_of(units, "requests"), count_of(units, "refused_locks"),
-                        count_of(units, "refused_waits"));
-    text += fmt::format("Fallbacks   {} of {} objects ran in software, with {} of the calls\n",
-                        format_count(fallbacks["objects"]),
-                        format_count(fallbacks["objects_meant_for_hardware"]),
-                        format_percent(fallbacks["call_share"]));
-  }
-  text += fmt::format(
-      "Mesh        {} sync, {} coherence and {} kernel packets; busiest link {} used\n",
-      format_count(noc["sync"]["packets"]), format_count(noc["coherence"]["packets"]),
-      format_count(noc["kernel"]["packets"]), format_percent(noc["busiest_link_utilization"]));
-  if (noc["background"]["packets"] > 0) {
-    text += fmt::format("Background  {} packets\n", format_count(noc["background"]["packets"]));
-  }
-  text += fmt::format("Caches      {} L1 data hits, {} misses, {} invalidations; {} L2 misses\n",
-                      format_count(caches["l1d"]["hits"]), format_count(caches["l1d"]["misses"]),
-                      format_count(caches["l1d"]["invalidations"]),
-                      format_count(caches["l2"]["misses"]));
-  text += fmt::format(
-      "Replay      {} events; {} waits skipped, {} places traded, {} calls added, {} stalls\n",
-      format_count(replay["events"]), format_count(replay["waits_skipped"]),
-      format_count(replay["places_traded"]), format_count(replay["added_calls"]),
-      format_count(replay["guard_stalls"].get<std::uint64_t>() +
-                   replay["permit_stalls"].get<std::uint64_t>()));
-  text += summarize_extensions(results);
-  return text + fmt::format("Host        {:.2f} s of CPU time, {:.0f} MB\n",
-                            results["host"]["cpu_seconds"].get<double>(),
-                            results["host"]["peak_rss_bytes"].get<double>() / 1e6);
 }
 
 }  // namespace
@@ -197,7 +158,7 @@ std::string note_on_accesses(const Json& results) {
 
 std::string summarize_results(const Json& results) {
   return headline(results) + time_breakdown(results) + call_latencies(results["operations"]) +
-         contended_objects(results) + marked_intervals(results["marks"]) + hardware_lines(results) +
+         contended_objects(results) + marked_intervals(results["marks"]) + summary_lines(results) +
          note_on_accesses(results);
 }
 

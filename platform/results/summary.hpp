@@ -28,9 +28,9 @@ inline constexpr std::array<TimeAccount, 6> time_accounts = {{{"compute_ns", "co
 double sum_over_threads(const Json& results, const char* key);
 /// Whether this key of `operations` is a call into the library or the kernel.
 bool is_call(std::string_view operation);
-/// With its application's number, if there are several.
+/// The object's name, after its application's number if there are several applications.
 std::string object_label(const Json& results, const Json& object);
-/// A note on what the figures leave out because the traces have no memory accesses; or nothing.
+/// Says what the figures leave out if a trace has no memory accesses. Otherwise it is empty.
 std::string note_on_accesses(const Json& results);
 
 }  // namespace subutai::platform

@@ -7,7 +7,7 @@ Backends::Backends(Kernel& kernel, const LibraryParams& params)
       params_(params),
       chosen_(backend_named(params.backend)),
       futex_(kernel, software_costs()),
-      placement_stats_{std::vector<TileDemand>(kernel.core_count())},
+      placement_stats_{{}, std::vector<TileDemand>(kernel.core_count())},
       made_(backend_table().size()) {}
 
 const BackendRow& Backends::row_for(const std::string& object, ObjectKind kind) const {

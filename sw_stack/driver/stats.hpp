@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "sim/counter.hpp"
 #include "sim/gauge.hpp"
 #include "sim/types.hpp"
 
@@ -23,10 +24,13 @@ struct TileDemand {
   std::uint64_t software_fallbacks = 0;
 };
 
-struct PlacementStats {
+struct PlacementCounters {
+  Counter<"moves_to_hardware", "moves", "A contended mutex moved into a unit"> moves_to_hardware;
+  Counter<"moves_to_software", "moves", "A mutex moved back to a futex"> moves_to_software;
+};
+
+struct PlacementStats : PlacementCounters {
   std::vector<TileDemand> demand;  ///< By tile.
-  std::uint64_t moves_to_hardware = 0;
-  std::uint64_t moves_to_software = 0;
 };
 
 }  // namespace subutai::guest

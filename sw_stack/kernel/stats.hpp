@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "sim/counter.hpp"
 #include "sim/histogram.hpp"
 #include "sim/types.hpp"
 
@@ -17,25 +18,28 @@ struct ThreadStats {
   Cycles start = 0;
   Cycles end = 0;
   std::array<Cycles, account_count> accounts{};
-  Cycles sync_mesh_cycles = 0;    ///< Part of Account::Sync.
-  Cycles sync_unit_cycles = 0;    ///< Another part of it.
+  Cycles sync_mesh_cycles = 0;    ///< The part of Account::Sync that messages spent on the mesh.
+  Cycles sync_unit_cycles = 0;    ///< The part of it that requests spent in sync units.
   Cycles sync_asleep_cycles = 0;  ///< The part of it spent off the core.
   Cycles spin_cycles = 0;         ///< Polling a line or the network interface.
 };
 
 /// How often one kind of priority changed what round robin would have done.
 struct PriorityStats {
-  std::uint64_t slots_extended = 0;
-  std::uint64_t preemptions = 0;
-  std::uint64_t queue_jumps = 0;
-  std::uint64_t lapsed = 0;
+  Counter<"slots_extended", "slots", "A thread kept its core beyond its time slot"> slots_extended;
+  Counter<"preemptions", "times", "A thread took a core before the slot was over"> preemptions;
+  Counter<"queue_jumps", "times", "A thread was picked ahead of its turn"> queue_jumps;
+  Counter<"lapsed", "times", "A thread lost its priority for having held it too long"> lapsed;
 };
 
-struct SchedulerStats {
-  std::uint64_t switches = 0;
-  std::uint64_t migrations = 0;
-  PriorityStats csa;
-  PriorityStats barrier_aware;
+struct SchedulerCounters {
+  Counter<"switches", "switches", "Times that a core was given to a thread"> switches;
+  Counter<"migrations", "moves", "Times that a thread moved to another core"> migrations;
+};
+
+struct SchedulerStats : SchedulerCounters {
+  PriorityStats csa;            ///< Of threads that hold a mutex.
+  PriorityStats barrier_aware;  ///< Of threads that a barrier waits for.
 };
 
 /// Of one application.

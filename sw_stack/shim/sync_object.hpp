@@ -4,19 +4,9 @@
 #include <string>
 
 #include "sw_stack/backends/backend.hpp"
+#include "sw_stack/shim/stats.hpp"
 
 namespace subutai::guest {
-
-/// Of one object. All times are in cycles.
-struct ObjectStats {
-  std::uint64_t uses = 0;
-  std::uint64_t contended_uses = 0;
-  Cycles wait_cycles = 0;
-  Cycles hold_cycles = 0;
-  Cycles release_cycles = 0;
-  std::uint64_t section_misses = 0;  ///< Of the program's own accesses.
-  std::uint64_t longest_queue = 0;
-};
 
 /// A mutex, barrier, condition or other object of a program: its back end's implementation, and
 /// what the Ledger knows of it.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/counter.hpp"
 #include "sim/histogram.hpp"
 #include "sim/types.hpp"
 #include "traces/trace.hpp"
@@ -20,7 +21,7 @@ struct CallStats {
 
   std::uint64_t events_done = 0;
   Cycles last_progress = 0;           ///< When the last of them ended.
-  std::uint64_t events_in_cycle = 0;  ///< How many more ended then.
+  std::uint64_t events_in_cycle = 0;  ///< How many others ended in that same cycle.
 };
 
 /// From one mark to the next of the same thread, over all threads.
@@ -46,15 +47,16 @@ struct IntervalStats {
 
 /// How often each rule of the replay acted. All are zero for a workload that is no trace.
 struct ReplayStats {
-  std::uint64_t published_at_signal = 0;
-  std::uint64_t published_at_unlock = 0;
-  std::uint64_t published_under_added_lock = 0;
-  std::uint64_t waits_skipped = 0;
-  std::uint64_t signals_passed_on = 0;
-  std::uint64_t guard_stalls = 0;
-  std::uint64_t permit_stalls = 0;
-  std::uint64_t places_traded = 0;
-  std::uint64_t added_calls = 0;
+  Counter<"published_at_signal", "signals", "Published as they were sent"> published_at_signal;
+  Counter<"published_at_unlock", "signals", "Published at the sender's unlock"> published_at_unlock;
+  Counter<"published_under_added_lock", "signals", "Published under a lock that the replay added">
+      published_under_added_lock;
+  Counter<"waits_skipped", "waits", "Their signal had already been published"> waits_skipped;
+  Counter<"signals_passed_on", "signals", "Woke the wrong thread, so sent again"> signals_passed_on;
+  Counter<"guard_stalls", "stalls", "A section that can block waited for its turn"> guard_stalls;
+  Counter<"permit_stalls", "stalls", "A `sem_wait` waited for its own permit"> permit_stalls;
+  Counter<"places_traded", "times", "A woken waiter stood in for the recorded one"> places_traded;
+  Counter<"added_calls", "calls", "Made by the replay to keep the recorded order"> added_calls;
 };
 
 }  // namespace subutai::guest

@@ -59,7 +59,7 @@ class TransitionsSeen {
 
 void expect_counts_to_agree(const MemorySystem& system, std::uint64_t accesses) {
   L1Stats l1 = total_stats(system.l1d);
-  l1 += total_stats(system.l1i);
+  add_counters(l1, total_stats(system.l1i));
   const L2Stats l2 = total_stats(system.banks);
   const MemoryStats memory = total_stats(system.controllers);
   EXPECT_EQ(l1.hits + l1.misses, accesses);

@@ -39,7 +39,7 @@ struct MemorySystem {
 template <class Model>
 auto total_stats(const std::vector<Model*>& models) {
   std::remove_cvref_t<decltype(models.front()->stats())> total;
-  for (const Model* model : models) total += model->stats();
+  for (const Model* model : models) add_counters(total, model->stats());
   return total;
 }
 

@@ -7,7 +7,10 @@ subutai_test(platform
     embedding_test.cpp
     every_setting_test.cpp
     golden_test.cpp
-    json_test.cpp layering_test.cpp
+    json_test.cpp
+    layering_test.cpp
+    result_fields_test.cpp
     results_test.cpp
+    tiles_test.cpp
     tracing_test.cpp)
 subutai_test_runs_program(platform)

@@ -1,1 +1,1 @@
-subutai_test(sim SOURCES histogram_test.cpp utilities_test.cpp wheel_test.cpp)
+subutai_test(sim SOURCES counter_test.cpp histogram_test.cpp utilities_test.cpp wheel_test.cpp)

@@ -1,4 +1,4 @@
-#include "platform/results/extension_summary.hpp"
+#include "platform/results/summary_lines.hpp"
 
 #include <fmt/format.h>
 
@@ -70,15 +70,63 @@ std::string histogram_lines(const Json& results) {
   return text;
 }
 
-}  // namespace
+std::string count_of(const Json& rows, const char* key) {
+  std::uint64_t sum = 0;
+  for (const Json& row : rows) sum += row.at(key).get<std::uint64_t>();
+  return format_count(sum);
+}
 
-std::string summarize_extensions(const Json& results) {
+std::string unit_lines(const Json& results) {
+  const Json& units = results["sync_units"];
+  const Json& fallbacks = results["fallbacks"];
+  std::string text;
+  if (fallbacks["objects_meant_for_hardware"] > 0) {
+    text += fmt::format("Sync units  {} requests; refused {} locks and {} waits\n",
+                        count_of(units, "requests"), count_of(units, "refused_locks"),
+                        count_of(units, "refused_waits"));
+    text += fmt::format("Fallbacks   {} of {} objects ran in software, with {} of the calls\n",
+                        format_count(fallbacks["objects"]),
+                        format_count(fallbacks["objects_meant_for_hardware"]),
+                        format_percent(fallbacks["call_share"]));
+  }
+  return text;
+}
+
+std::string mesh_lines(const Json& results) {
+  const Json& noc = results["noc"];
+  std::string text;
+  text += fmt::format(
+      "Mesh        {} sync, {} coherence and {} kernel packets; busiest link {} used\n",
+      format_count(noc["sync"]["packets"]), format_count(noc["coherence"]["packets"]),
+      format_count(noc["kernel"]["packets"]), format_percent(noc["busiest_link_utilization"]));
+  if (noc["background"]["packets"] > 0) {
+    text += fmt::format("Background  {} packets\n", format_count(noc["background"]["packets"]));
+  }
+  return text;
+}
+
+std::string caches_line(const Json& results) {
+  const Json& caches = results["caches"];
+  return fmt::format("Caches      {} L1 data hits, {} misses, {} invalidations; {} L2 misses\n",
+                     format_count(caches["l1d"]["hits"]), format_count(caches["l1d"]["misses"]),
+                     format_count(caches["l1d"]["invalidations"]),
+                     format_count(caches["l2"]["misses"]));
+}
+
+std::string replay_line(const Json& results) {
+  const Json& replay = results["replay"];
+  return fmt::format(
+      "Replay      {} events; {} waits skipped, {} places traded, {} calls added, {} stalls\n",
+      format_count(replay["events"]), format_count(replay["waits_skipped"]),
+      format_count(replay["places_traded"]), format_count(replay["added_calls"]),
+      format_count(replay["guard_stalls"].get<std::uint64_t>() +
+                   replay["permit_stalls"].get<std::uint64_t>()));
+}
+
+std::string scheduler_lines(const Json& results) {
   const Json& config = results["config"];
   const Json& scheduler = results["scheduler"];
-  std::string text =
-      histogram_lines(results) +
-      lines_by_outcome(results, "neoconditions", "Conditions", neocondition_outcome) +
-      delegation_lines(results);
+  std::string text;
   if (config["os"]["scheduler"] == "csa") text += priority_line("CSA", scheduler["csa"]);
   if (!config["sync_unit"]["straggler_threshold"].is_null())
     text += priority_line("Stragglers", scheduler["barrier_aware"]);
@@ -88,13 +136,20 @@ std::string summarize_extensions(const Json& results) {
     text += fmt::format("Optimizer   {} grants out of order\n",
                         format_count(scheduler["grants_out_of_order"]));
   }
-  if (const Json& placement = results["placement"];
-      config["sync"]["placement"] == "on_contention") {
-    text += fmt::format("Placement   {} moves to hardware, {} back; {} idle entries reclaimed\n",
-                        format_count(placement["moves_to_hardware"]),
-                        format_count(placement["moves_to_software"]),
-                        format_count(placement["entries_reclaimed"]));
-  }
+  return text;
+}
+
+std::string placement_line(const Json& results) {
+  if (results["config"]["sync"]["placement"] != "on_contention") return "";
+  const Json& placement = results["placement"];
+  return fmt::format("Placement   {} moves to hardware, {} back; {} idle entries reclaimed\n",
+                     format_count(placement["moves_to_hardware"]),
+                     format_count(placement["moves_to_software"]),
+                     format_count(placement["entries_reclaimed"]));
+}
+
+std::string cost_lines(const Json& results) {
+  std::string text;
   if (const Json& area = results["area"]; !area.is_null()) {
     text += fmt::format(
         "Area        {:.3f} mm2 at 28 nm: {} more per interface, {:.2f}% of the chip{}\n",
@@ -108,6 +163,22 @@ std::string summarize_extensions(const Json& results) {
         energy["total_pj"].get<double>() / 1e6);
   }
   return text;
+}
+
+std::string host_line(const Json& results) {
+  return fmt::format("Host        {:.2f} s of CPU time, {:.0f} MB\n",
+                     results["host"]["cpu_seconds"].get<double>(),
+                     results["host"]["peak_rss_bytes"].get<double>() / 1e6);
+}
+
+}  // namespace
+
+std::string summary_lines(const Json& results) {
+  return unit_lines(results) + mesh_lines(results) + caches_line(results) + replay_line(results) +
+         histogram_lines(results) +
+         lines_by_outcome(results, "neoconditions", "Conditions", neocondition_outcome) +
+         delegation_lines(results) + scheduler_lines(results) + placement_line(results) +
+         cost_lines(results) + host_line(results);
 }
 
 }  // namespace subutai::platform

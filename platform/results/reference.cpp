@@ -1,0 +1,141 @@
+#include "platform/results/reference.hpp"
+
+#include <fmt/format.h>
+
+#include "platform/results/host.hpp"
+#include "platform/results/sections.hpp"
+#include "traces/limits.hpp"
+
+namespace subutai::platform {
+namespace {
+
+constexpr std::string_view page_opening = R"(# Results
+
+`subutai-vp run` prints a summary. With `--json FILE` it also writes all results to that file, and
+with `--json -` it writes only them, to standard output. The file appears whole or not at all.
+Warnings and progress go to standard error. Apart from `host`, equal inputs give equal bytes.
+
+This page is generated from the declarations of the counters. This command prints it:
+
+```sh
+subutai-vp fields
+```
+
+In the paths below, `[]` stands for each element of an array. Counters that are zero are written
+too. Names such as `report.energy` are [settings](settings.md).
+)";
+
+constexpr std::string_view page_ending = R"(
+## Exit statuses
+
+| Status | Meaning |
+|--:|---|
+| 0 | Success |
+| 2 | Bad input or usage |
+| 3 | The simulated program deadlocked, or passed `limits.simulated_ms` |
+| 4 | A golden table differs (`subutai-lab check`) |
+| 1 | Anything else, a forbidden fallback included |
+
+## Comparing
+
+```sh
+trace=traces/data/pigz-64.trace.zst
+subutai-vp compare --backends futex,subutai,ideal $trace
+subutai-vp compare --variant thesis=configs/thesis.json --variant linux=configs/linux.json $trace
+subutai-vp run $trace --json before.json
+subutai-vp run $trace --json after.json --set sync_unit.spm_cycles=8
+subutai-vp compare before.json after.json
+```
+
+The first run is the baseline. Below the speedups come the settings that differ, and then the parts
+of the threads' time, the calls and the objects that differ most. Variants and back ends together
+give every pair. A lone variant is compared with `base`, the configuration without it, and so are
+saved results when a trace is given too. Runs of different traces draw a warning.
+
+| Key of the JSON | Meaning |
+|---|---|
+| `format` | `"subutai-comparison 1"` |
+| `baseline` | The name of the first run |
+| `speedups` | For each run, the baseline's `total_ns` over its own |
+| `differing_settings` | For each setting that differs, its value in each run |
+| `warnings` | The warnings of all runs. One that every run has is listed once |
+| `runs` | The results of each run, by name |
+
+## Timeline and waveforms
+
+```sh
+subutai-vp run traces/data/pigz-64.trace.zst --timeline run.json --vcd units.vcd \
+  --from-us 20000 --to-us 21000
+```
+
+The timeline is Chrome trace JSON, for [Perfetto](https://ui.perfetto.dev). It has a track for each
+thread with its events, a track for each core with its threads, and an arrow from each release to
+the call that it ended. An arrow joins two slices without a duration: `wakes` at the release, and
+`woken` in the last nanosecond of the wait. It never points backwards, so under `ideal` it starts a
+nanosecond early. The file takes about 100 bytes an event, so give long runs a window.
+
+The VCD file has four signals for each sync unit: `state`, `input_queue`, `control_entries` and
+`queue_entries`. `state` is 0 while the unit is idle, and otherwise the code of the request that it
+serves. The file's header lists the codes.
+)";
+
+FieldTable document_top_level() {
+  static_assert(traces::limits::warnings == 100 && traces::limits::warning_bytes == 4096,
+                "the remarks below quote these limits");
+  return {"The run",
+          {},
+          "",
+          {{"format", "", "`\"subutai-results 1\"`"},
+           {"config", "",
+            "The resolved configuration. `--config` accepts a results file, to run it again"},
+           {"total_ns", "ns",
+            "When the last thread ended. Packets still on their way then are not counted"},
+           {"unfairness", "",
+            "The largest slowdown of an application over the smallest; null without "
+            "`report.slowdowns`"},
+           {"warnings[]", "", "The warnings, as they were printed"}},
+          "The warnings include those in each trace's header. Only the first 100 of a header are "
+          "kept, each cut to 4,096 bytes, and one more says so if there were others."};
+}
+
+/// Breaks a paragraph at spaces, into lines of at most 100 columns.
+std::string wrapped_paragraph(std::string text) {
+  constexpr std::size_t width = 100;
+  for (std::size_t line = 0; text.size() - line > width; ++line) {
+    line = text.rfind(' ', line + width);
+    text.at(line) = '\n';
+  }
+  return text.empty() ? text : fmt::format("\n{}\n", text);
+}
+
+std::string render_fields(const FieldTable& table) {
+  std::string text = fmt::format("\n## {}\n", table.heading);
+  if (!table.places.empty())
+    text += wrapped_paragraph(fmt::format("Found in `{}`.", fmt::join(table.places, "`, `")));
+  text += wrapped_paragraph(std::string(table.introduction));
+  text += "\n| Key | Unit | Meaning |\n|---|---|---|\n";
+  for (const auto& [key, unit, meaning] : table.fields)
+    text += fmt::format("| `{}` | {} | {} |\n", key, unit, meaning);
+  return text + wrapped_paragraph(std::string(table.remarks));
+}
+
+}  // namespace
+
+FieldTables result_fields() {
+  FieldTables tables = {document_top_level()};
+  for (const auto document :
+       {document_applications, document_operations, document_objects, document_units,
+        document_placement, document_network, document_tiles, document_replay, document_scheduler,
+        document_delegation, document_area, document_energy, document_host}) {
+    for (FieldTable& table : document()) tables.push_back(std::move(table));
+  }
+  return tables;
+}
+
+std::string results_reference() {
+  std::string page(page_opening);
+  for (const FieldTable& table : result_fields()) page += render_fields(table);
+  return page.append(page_ending);
+}
+
+}  // namespace subutai::platform

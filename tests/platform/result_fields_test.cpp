@@ -1,0 +1,68 @@
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "platform/results/reference.hpp"
+#include "tests/support/golden.hpp"
+#include "tests/support/platform.hpp"
+
+namespace subutai::test {
+namespace {
+
+using FieldPaths = std::set<std::string>;
+
+/// Adds the path of every value that has nothing in it. The settings have a page of their own.
+void collect_paths(const Json& json, const std::string& path, FieldPaths& paths) {
+  if (!json.is_structured() || json.empty() || path == "config") {
+    paths.insert(path);
+    return;
+  }
+  for (const auto& item : json.items()) {
+    const std::string step = json.is_array() ? "[]" : (path.empty() ? "" : ".") + item.key();
+    collect_paths(item.value(), path + step, paths);
+  }
+}
+
+/// The fields of runs that, between them, fill every section of the results.
+FieldPaths paths_with_all_options() {
+  const traces::Trace trace = trace_of(
+      "thread 0\nmark a\nlock m\ncond_wait c m\nunlock m\nmark b\n"
+      "thread 1\ncompute 9000\nlock m\ncond_signal c\nunlock m\n"
+      "thread 2-3\nlock x\nlock y\ncompute 500\nunlock x\nunlock y");
+  const Settings all = {"report.slowdowns=true", "report.histograms=true",       "report.area=true",
+                        "report.energy=true",    "sync.convert_conditions=true", "mesh.width=3",
+                        "mesh.height=2"};
+  FieldPaths paths;
+  for (const Settings& more : {Settings{"noc.background.rate=0.9"}, Settings{"sync.backend=rcl"}})
+    collect_paths(simulate_all({trace}, all + more), "", paths);
+
+  // What is null or empty in one place and filled in another is described by its contents.
+  const FieldPaths found = paths;
+  std::erase_if(paths, [&](const std::string& path) {
+    return std::ranges::any_of(found, [&](const std::string& other) {
+      return other.starts_with(path + ".") || other.starts_with(path + "[]");
+    });
+  });
+  return paths;
+}
+
+TEST(ResultFields, ThePageDescribesEachFieldOnceAndNoOther) {
+  FieldPaths undescribed = paths_with_all_options();
+  for (const platform::FieldTable& table : platform::result_fields()) {
+    for (const std::string& place : table.places.empty() ? Settings{""} : table.places) {
+      for (const platform::Field& field : table.fields) {
+        const std::string path = fmt::format("{}{}{}", place, place.empty() ? "" : ".", field.key);
+        EXPECT_EQ(undescribed.erase(path), 1U) << path << " is in no run, or is described twice";
+        EXPECT_EQ(field.key.ends_with("_ns"), field.unit == "ns") << path;
+      }
+    }
+  }
+  EXPECT_THAT(undescribed, testing::IsEmpty());
+}
+
+TEST(Golden, ResultsReference) {
+  expect_golden("docs/reference/results.md", platform::results_reference());
+}
+
+}  // namespace
+}  // namespace subutai::test
