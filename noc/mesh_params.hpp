@@ -7,7 +7,8 @@
 
 namespace subutai::noc {
 
-/// The shape and the timing of a mesh. docs/mesh.md gives the rules behind these formulas.
+/// The shape and the timing of a mesh. docs/model/hardware.md gives the rules behind these
+/// formulas.
 struct MeshParams {
   std::uint32_t width = 8;
   std::uint32_t height = 8;

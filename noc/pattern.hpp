@@ -8,7 +8,7 @@
 
 namespace subutai::noc {
 
-/// Where synthetic packets go. docs/mesh.md defines each.
+/// Where synthetic packets go. docs/reference/commands.md defines each.
 enum class Pattern : std::uint8_t {
   Uniform,
   Transpose,

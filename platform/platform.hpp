@@ -11,7 +11,7 @@
 namespace subutai::platform {
 
 /// The chip and its guest software as one module of a larger SystemC simulation, in step with its
-/// time. docs/embedding.md says how to use it.
+/// time. docs/developing/embedding.md says how to use it.
 class Platform : public sc_core::sc_module {
  public:
   /// The tiles at which the platform has sockets for the user to bind.

@@ -4,7 +4,7 @@
 
 #include "traces/trace.hpp"
 
-/// The largest values that a trace may hold. docs/limits.md lists them for users.
+/// The largest values that a trace may hold. docs/reference/commands.md lists them for users.
 namespace subutai::traces::limits {
 
 inline constexpr std::uint64_t format_version = 1;

@@ -4,7 +4,7 @@
 
 namespace subutai::models {
 
-/// The home bank's side of the MESI protocol. docs/memory.md explains the races.
+/// The home bank's side of the MESI protocol. docs/model/hardware.md explains the races.
 struct DirectoryProtocol {
   static constexpr std::string_view name = "directory";
 

@@ -4,7 +4,7 @@
 
 namespace subutai::models {
 
-/// The L1 side of the MESI protocol. docs/memory.md explains the races.
+/// The L1 side of the MESI protocol. docs/model/hardware.md explains the races.
 struct L1Protocol {
   static constexpr std::string_view name = "L1 cache";
 

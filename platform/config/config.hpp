@@ -37,8 +37,8 @@ struct EnergyParams {
   double spin_cycle_pj = 10;
 };
 
-/// Everything that a run depends on besides its traces. docs/configuration.md says which defaults
-/// are the thesis's and which are ours.
+/// Everything that a run depends on besides its traces. docs/reference/settings.md says which
+/// defaults are the thesis's and which are ours.
 struct Config {
   // The chip.
   Clock clock;

@@ -1,4 +1,4 @@
-"""A suite of golden cases, and the file of stored figures beside it. See docs/golden-tables.md."""
+"""A suite of golden cases, and the file of stored figures beside it. See docs/guide/sweeps.md."""
 
 import json
 from dataclasses import dataclass, fields

@@ -1,4 +1,4 @@
-"""A finished sweep, and the folder that holds it. docs/sweeps.md gives the layout."""
+"""A finished sweep, and the folder that holds it. docs/guide/sweeps.md gives the layout."""
 
 import csv
 import io

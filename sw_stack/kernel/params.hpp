@@ -7,7 +7,7 @@
 namespace subutai::guest {
 
 /// The instructions behind each step of the software. Misses and packets come on top.
-/// docs/costs.md gives the source of each default.
+/// docs/model/software.md gives the source of each default.
 struct Costs {
   Cycles library_call_cycles = 12;
   Cycles system_call_cycles = 220;

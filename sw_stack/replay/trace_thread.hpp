@@ -13,7 +13,7 @@ namespace subutai::guest {
 class Replayer;
 
 /// A thread of the trace, and how far its replay has come. It is kept apart from the guest thread
-/// that runs it, since two waiters may trade places: see docs/replay.md.
+/// that runs it, since two waiters may trade places: see docs/model/replay.md.
 struct TraceThread {
   TraceThread(const traces::Trace& trace, std::size_t thread_position)
       : position(thread_position),

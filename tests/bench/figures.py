@@ -1,4 +1,4 @@
-"""The measurements of docs/performance.md, and their targets."""
+"""The measurements of docs/model/speed.md, and their targets."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,4 @@
-// Measures Linux and glibc on this machine: the source of configs/linux.json (docs/costs.md).
+// Measures Linux and glibc on this machine, for configs/linux.json (docs/model/software.md).
 // Prints cycles, by timing a chain of dependent additions in the same run.
 
 #include <fmt/core.h>

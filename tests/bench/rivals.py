@@ -6,7 +6,7 @@ from pathlib import Path
 
 from timing import BenchmarkError, Command, Run
 
-# The router of docs/mesh.md. The thresholds turn early stopping off.
+# The router of docs/model/hardware.md. The thresholds turn early stopping off.
 BOOKSIM_SETTINGS = """
 topology = mesh; k = 8; n = 2; routing_function = dor;
 num_vcs = 1; vc_buf_size = 16; wait_for_tail_credit = 0; credit_delay = 0;

@@ -1,4 +1,4 @@
-"""What a sweep adds to its simulations at one second a point. See docs/sweeps.md."""
+"""What a sweep adds to its simulations at one second a point. See docs/model/speed.md."""
 
 import argparse
 import os

@@ -234,3 +234,18 @@ def test_each_step_of_one_lock_names_functions_that_its_files_have():
         code = "".join((ROOT / path).read_text() for path in re.findall("`(.+?)`", step["File"]))
         for function in re.findall(r"`(\w+)::(\w+)`", step["What happens"]):
             assert all(name in code for name in function), step
+
+
+def test_the_sources_point_at_pages_that_exist():
+    folders = [path for path in ROOT.iterdir() if (path / "CMakeLists.txt").exists()]
+    folders += [ROOT / name for name in ("cmake", "configs", "scripts")]
+    suffixes = {".cpp", ".hpp", ".py", ".json", ".trace", ".cmake"}
+    files = [path for folder in folders for path in folder.rglob("*") if path.suffix in suffixes]
+    pointers = {
+        (str(path.relative_to(ROOT)), page)
+        for path in files
+        if "frozen" not in path.parts
+        for page in re.findall(r"docs/[\w/-]+\.md", path.read_text(errors="replace"))
+    }
+    assert pointers
+    assert sorted(pointer for pointer in pointers if not (ROOT / pointer[1]).exists()) == []

@@ -8,7 +8,7 @@
 namespace subutai::models {
 namespace {
 
-/// The formulas of docs/memory.md, for the default chip.
+/// The formulas of docs/model/hardware.md, for the default chip.
 namespace formula {
 
 constexpr Cycles l1 = 1;
@@ -135,7 +135,7 @@ TEST_F(MemoryLatency, MatchesTheFormulasAndTheGoldenTable) {
   for (int sharers = 1; sharers <= 63; ++sharers) invalidation(sharers);
   for (const int home : {0, 4, 9, 18, 27, 63}) memory_access(home);
 
-  expect_same_rows("the formulas of docs/memory.md", formula_rows, measured_rows);
+  expect_same_rows("the formulas of docs/model/hardware.md", formula_rows, measured_rows);
   expect_same_rows("tests/golden/memory_latency.csv", golden_latency_rows(), measured_rows);
 }
 

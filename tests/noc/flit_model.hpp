@@ -21,8 +21,8 @@ struct TripTimes {
   friend bool operator==(TripTimes, TripTimes) = default;
 };
 
-/// The rules of docs/mesh.md taken literally: every flit, every port, every cycle. It shares no
-/// code with the mesh. `trips` are in order of creation.
+/// The rules of docs/model/hardware.md taken literally: every flit, every port, every cycle. It
+/// shares no code with the mesh. `trips` are in order of creation.
 std::vector<TripTimes> simulate_flit_by_flit(const noc::MeshParams& params,
                                              const std::vector<Trip>& trips);
 

@@ -1,4 +1,4 @@
-// The mesh against BookSim 2. docs/mesh.md says how the reference was measured.
+// The mesh against BookSim 2. docs/model/accuracy.md says how the reference was measured.
 
 #include <gtest/gtest.h>
 

@@ -42,7 +42,8 @@ TEST(Kernel, CreatingAndJoiningCrossTheMesh) {
   EXPECT_EQ(results["total_ns"], child_runs + 50000 + 200 + packet + into_thread);
 }
 
-// The figures in the next three tests are rows of the Zephyr output that docs/costs.md cites.
+// The figures in the next three tests are rows of the Zephyr output that docs/model/software.md
+// cites.
 TEST(DefaultCosts, AHandlerReachesASleepingThreadInZephyrsTime) {
   constexpr int system_call = 380 - 160;
   constexpr int wakeup = 1460 - 1195;

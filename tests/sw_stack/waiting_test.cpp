@@ -61,7 +61,7 @@ TEST(Waiting, AtABarrierOrForASignalIsFreeOnEveryBackEnd) {
   }
 }
 
-// docs/locks.md gives the reasons for the two exceptions.
+// docs/model/speed.md gives the reasons for the two exceptions.
 TEST(Waiting, ForAMutexIsFreeOnEveryBackEndWithACoreForEachThread) {
   for (const std::string_view backend : guest::backend_names()) {
     const int waiters = backend == "spin" ? 1 : 6;

@@ -1,4 +1,5 @@
-// Offsets and codes are numbers here, as in docs/embedding.md: users' drivers depend on them.
+// Offsets and codes are numbers here, as in docs/developing/embedding.md: users' drivers depend on
+// them.
 
 #include "sync_unit/registers.hpp"
 

@@ -1,4 +1,4 @@
-"""Pictures of a run, a comparison or a sweep. docs/reports.md shows their use."""
+"""Pictures of a run, a comparison or a sweep. docs/guide/sweeps.md shows their use."""
 
 from .document import Chart, Report, Table
 from .inputs import load_report
