@@ -14,9 +14,11 @@ subutai_library(sw_stack
     driver/driver.cpp
     driver/listeners.cpp
     driver/placement.cpp
+    kernel/balancer.cpp
     kernel/futex.cpp
     kernel/kernel.cpp
     kernel/migration.cpp
+    kernel/policies/table.cpp
     kernel/scheduler.cpp
     kernel/thread.cpp
     replay/guard.cpp

@@ -1,6 +1,7 @@
 #include "sw_stack/guest.hpp"
 
 #include "sim/errors.hpp"
+#include "sw_stack/kernel/policies/table.hpp"
 #include "sw_stack/workload/deadlock.hpp"
 
 namespace subutai::guest {
@@ -17,7 +18,7 @@ std::optional<Costs> kernel_costs(const LibraryParams& library) {
 Guest::Guest(const GuestParams& params, Machine machine, Workloads workloads, Observer* observer,
              std::function<void()> when_all_finished)
     : machine_(std::move(machine)),
-      one_at_a_time_(params.kernel.policy == SchedulingPolicy::OneAtATime),
+      one_at_a_time_(scheduler_named(params.kernel.scheduler).one_application_at_a_time),
       processes_left_(params.workload.only_application ? 1 : workloads.size()),
       when_all_finished_(std::move(when_all_finished)),
       kernel_(machine_, params.kernel, kernel_costs(params.library), observer,

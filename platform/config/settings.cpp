@@ -6,6 +6,7 @@
 
 #include "noc/traffic.hpp"
 #include "sw_stack/backends/table.hpp"
+#include "sw_stack/kernel/policies/table.hpp"
 #include "sync_unit/variants.hpp"
 
 namespace subutai::platform {
@@ -180,9 +181,19 @@ Setting cost_override(std::vector<guest::CostOverride>& overrides, std::string_v
           }};
 }
 
+void add_scheduler(SettingTable& table, guest::KernelParams& kernel) {
+  std::vector<std::string_view> names;
+  std::string description = "Which thread has a core.";
+  for (const guest::SchedulerRow& row : guest::scheduler_table()) {
+    names.push_back(row.name);
+    description += fmt::format(" `{}` {}.", row.name, row.description);
+  }
+  table.add("os.scheduler", kernel.scheduler, ValueType::choice(names), description);
+}
+
 // clang-format off
 void add_os(SettingTable& table, guest::GuestParams& guest) {
-  table.add_enum("os.scheduler", guest.kernel.policy, {"rr", "oat", "csa"}, "Round robin on each core; the same with one application at a time; or with mutex holders first.");
+  add_scheduler(table, guest.kernel);
   table.add("os.timeslot_us", guest.kernel.timeslot_us, whole(1, 10'000'000), "How long a thread keeps a core that another wants.");
   table.add_enum("os.balancing", guest.kernel.balancing.policy, {"never", "always", "cost_aware"}, "When a thread that waits for its core moves to an idle one.");
   table.add("os.balancing_line_cycles", guest.kernel.balancing.line_cycles, cost(), "What `cost_aware` expects one line of a working set to cost on the new core.");

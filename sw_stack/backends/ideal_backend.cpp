@@ -19,13 +19,13 @@ class Ideal : public Kind {
 
   void sleep(Thread& self) {
     enqueue(self);
-    self.scheduler().block();
+    self.scheduler().block(WaitReason::Library);
   }
 
   bool wake_one() {
     if (waiters_.empty()) return false;
     Thread& waiter = take_first(waiters_);
-    waiter.scheduler().wake(waiter);
+    waiter.scheduler().wake(waiter, WaitReason::Library);
     return true;
   }
 
@@ -66,7 +66,7 @@ class IdealCondition final : public Ideal<Condition> {
   void wait(Thread& self, Mutex& mutex) override {
     enqueue(self);
     mutex.unlock(self);
-    self.scheduler().block();
+    self.scheduler().block(WaitReason::Library);
     mutex.lock(self);
   }
   void signal(Thread& /*self*/) override { wake_one(); }

@@ -40,12 +40,13 @@ void RclServer::request(Thread& self, Address holder, Section& section) {
   library_.spin_while(self, field(mailbox, mailbox_section), section.address());
 }
 
-// A mailbox of a thread that has ended is used again, which keeps the passes short.
+// A mailbox of a thread that has ended is used again, which keeps the passes short. That of a
+// killed thread is not, since its last request may still be pending.
 Address RclServer::mailbox_of(Thread& self) {
   Address& line = own_mailbox_[self];
   if (line != 0) return line;
   for (Mailbox& mailbox : mailboxes_) {
-    if (mailbox.client->state() != Thread::State::Finished) continue;
+    if (mailbox.client->state() != Thread::State::Finished || mailbox.client->killed()) continue;
     mailbox.client = &self;
     return line = mailbox.line;
   }
@@ -84,7 +85,7 @@ void RclServer::service(Thread& self, Servicer& own) {
       end_idleness();
       // A servicing thread retires if another took over while it was blocked, since one is enough.
       parked_.push_back(&self);
-      self.scheduler().block();
+      self.scheduler().block(WaitReason::Library);
       continue;
     }
     ++free_;
@@ -159,10 +160,10 @@ void RclServer::manage(Thread& self) {
     // Looks at an idle server change nothing, so the host skips them until end_idleness().
     if (idle_at_last_look_) {
       skipped_look_ = self.now() + look_interval();
-      self.scheduler().block();
+      self.scheduler().block(WaitReason::Library);
     } else {
       idle_at_last_look_ = idle_;
-      self.scheduler().sleep(look_interval());
+      self.scheduler().block(WaitReason::Sleep, {.deadline = self.now() + look_interval()});
     }
     if (std::exchange(alive_, !alive_)) continue;
     end_idleness();
@@ -172,7 +173,8 @@ void RclServer::manage(Thread& self) {
 }
 
 Cycles RclServer::look_interval() const {
-  return std::max(library_.kernel.timeslot_cycles(), 4 * library_.kernel.preemption_cycles());
+  return std::max(library_.kernel.timeslot_cycles(),
+                  4 * library_.kernel.costs().preemption_cycles());
 }
 
 // Comes before anything but polling runs on this core. The manager's next look falls where it would
@@ -183,10 +185,11 @@ void RclServer::end_idleness() {
   Cycles due = std::exchange(skipped_look_, never);
   if (due == never) return;
   const Kernel& kernel = library_.kernel;
-  const Cycles period = look_interval() + kernel.preemption_cycles() - kernel.costs().switch_cycles;
+  const Cycles period =
+      look_interval() + kernel.costs().preemption_cycles() - kernel.costs().switch_cycles;
   if (const Cycles now = manager_->now(); due < now)
     due += (now - due + period - 1) / period * period;
-  manager_->scheduler().wake_at(*manager_, due);
+  manager_->scheduler().set_deadline(*manager_, due);
 }
 
 // It has the lowest priority, so it runs only when every servicing thread is blocked.
@@ -206,7 +209,7 @@ void RclServer::ensure_free_servicer(Thread& self) {
     self.core().execute(costs.system_call_cycles + costs.create_cycles);
   } else {
     ++free_;
-    self.scheduler().wake(*parked_.back());
+    self.scheduler().wake(*parked_.back(), WaitReason::Library);
     parked_.pop_back();
     self.core().execute(costs.system_call_cycles + costs.wakeup_cycles);
   }

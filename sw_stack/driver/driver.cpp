@@ -55,7 +55,8 @@ void Driver::await_reply(Thread& self, Caller& caller) {
   const Cycles scheduler_before = self.charged_to(Account::Scheduler);
   SpinPredictor& predictor = caller.predictors[index(caller.request.type)];
   const bool spin = predictor.should_spin();
-  if (!spin || !poll_for_reply(self, sent + params_.spin_cycles)) self.scheduler().block();
+  if (!spin || !poll_for_reply(self, sent + params_.spin_cycles))
+    self.scheduler().block(WaitReason::Device);
   predictor.record(caller.reply.arrived - sent <= params_.spin_cycles);
 
   // The reply says how long the request that caused it spent in the mesh and the unit. That may be
@@ -69,7 +70,7 @@ void Driver::await_reply(Thread& self, Caller& caller) {
 
 // True if the reply was read straight from the interface, without an interrupt.
 bool Driver::poll_for_reply(Thread& self, Cycles deadline) {
-  while (self.now() < deadline && !self.scheduler().woken_early()) {
+  while (self.now() < deadline && !self.has_early_wake(WaitReason::Device)) {
     Fifo<models::ReceivedMessage>& inbox = self.core().inbox();
     const Cycles begin = self.now();
     self.core().wait_for_interrupt(deadline);
@@ -120,7 +121,7 @@ void Driver::complete_call(Thread& thread, const Delivery& reply) {
   if (reply.message.type == MessageType::Granted &&
       caller.request.answer() == sync_unit::Answer::WithMutex)
     thread.note_mutex_granted();
-  if (asleep) reply.scheduler.wake(thread);
+  if (asleep) reply.scheduler.wake(thread, WaitReason::Device);
 }
 
 bool Driver::watches_cores() const {

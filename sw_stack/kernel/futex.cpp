@@ -18,6 +18,11 @@ Address link_after(Address sleeper, Address bucket) {
   return sleeper == null ? field(bucket, first_sleeper) : field(sleeper, next_sleeper);
 }
 
+void unlink_sleeper(Thread& self, Address bucket, Address previous, Address next) {
+  self.store(link_after(previous, bucket), next);
+  if (next == null) self.store(field(bucket, last_sleeper), previous);
+}
+
 }  // namespace
 
 Futex::Futex(Kernel& kernel, const Costs& costs)
@@ -26,13 +31,13 @@ Futex::Futex(Kernel& kernel, const Costs& costs)
       bucket_count_(buckets_per_core * kernel.core_count()),
       buckets_(kernel.heap().allocate_lines(bucket_count_)),
       lock_nodes_(kernel.heap().allocate_lines(kernel.core_count())),
-      sleeper_nodes_(kernel.heap().allocate_lines(kernel.thread_count())),
+      early_threads_(kernel.thread_count()),
+      sleeper_nodes_(kernel.heap().allocate_lines(early_threads_)),
       to_wake_(kernel.core_count()) {}
 
-void Futex::wait(Thread& self, Address word, Word expected) {
+Futex::Result Futex::wait(Thread& self, Address word, Word expected, WaitLimits limits) {
   self.execute(costs_.system_call_cycles);
-  const Address node = sleeper_nodes_for(index(self.id()) >= kernel_.thread_count()) +
-                       index(self.id()) * models::line_bytes;
+  const Address node = sleeper_node_of(self);
   self.store(field(node, sleeper_word), word);
   self.store(field(node, next_sleeper), null);
 
@@ -44,11 +49,33 @@ void Futex::wait(Thread& self, Address word, Word expected) {
     self.store(link_after(last, bucket), node);
   }
   unlock_bucket(self, bucket);
-  if (unchanged) self.scheduler().block();
+  Result result = Result::ValueChanged;
+  if (unchanged) {
+    const WaitResult end = self.scheduler().block(WaitReason::Futex, limits);
+    result = end == WaitResult::Woken ? Result::Woken : give_up(self, word, end);
+  }
   self.set_interrupts(true);
+  return result;
 }
 
-void Futex::wake(Thread& self, Address word, std::size_t count) {
+// Takes the thread's node out of its bucket. If it is gone, a waker has counted this thread and its
+// IPI is on the way. The thread then waits for that, so that the wake-up is neither lost nor left
+// to end a later wait.
+Futex::Result Futex::give_up(Thread& self, Address word, WaitResult why) const {
+  const Address own = sleeper_node_of(self);
+  const Address bucket = lock_bucket(self, word);
+  Address previous = null;
+  Address node = self.load(field(bucket, first_sleeper));
+  while (node != null && node != own)
+    previous = std::exchange(node, self.load(field(node, next_sleeper)));
+  if (node == own) unlink_sleeper(self, bucket, previous, self.load(field(own, next_sleeper)));
+  unlock_bucket(self, bucket);
+  if (node == own) return why == WaitResult::TimedOut ? Result::TimedOut : Result::Interrupted;
+  self.scheduler().block(WaitReason::Futex);
+  return Result::Woken;
+}
+
+std::size_t Futex::wake(Thread& self, Address word, std::size_t count) {
   self.execute(costs_.system_call_cycles);
   self.set_interrupts(false);
   std::vector<Thread*>& woken = to_wake_[index(self.core().tile())];
@@ -61,10 +88,8 @@ void Futex::wake(Thread& self, Address word, std::size_t count) {
     const bool matches = self.load(field(node, sleeper_word)) == word;
     const Address next = self.load(field(node, next_sleeper));
     if (matches) {
-      self.store(link_after(previous, bucket), next);
-      if (next == null) self.store(field(bucket, last_sleeper), previous);
-      woken.push_back(&kernel_.thread(static_cast<ThreadId>(
-          (node - sleeper_nodes_for(node >= Heap::daemon_region)) / models::line_bytes)));
+      unlink_sleeper(self, bucket, previous, next);
+      woken.push_back(&sleeper_at(node));
     } else {
       previous = node;
     }
@@ -72,16 +97,29 @@ void Futex::wake(Thread& self, Address word, std::size_t count) {
   }
   unlock_bucket(self, bucket);
 
-  // Outside the lock, or the first threads to wake would queue for it behind us.
-  for (Thread* sleeper : woken) kernel_.wake(self, *sleeper, costs_);
+  // The IPIs go out after the unlock, so that the first threads to wake do not find the bucket
+  // still locked.
+  for (Thread* sleeper : woken) kernel_.wake(self, *sleeper, WaitReason::Futex, costs_);
   self.set_interrupts(true);
+  return woken.size();
+}
+
+Address Futex::sleeper_node_of(const Thread& thread) const {
+  const std::size_t id = index(thread.id());
+  return (id < early_threads_ ? sleeper_nodes_ : Heap::late_thread_region) +
+         id * models::line_bytes;
+}
+
+Thread& Futex::sleeper_at(Address node) const {
+  const Address first = node < Heap::late_thread_region ? sleeper_nodes_ : Heap::late_thread_region;
+  return kernel_.thread(static_cast<ThreadId>((node - first) / models::line_bytes));
 }
 
 Address Futex::lock_node_of(const Thread& self) const {
   return lock_nodes_ + index(self.core().tile()) * models::line_bytes;
 }
 
-// A queue lock, like Linux's spin locks: a test-and-set lock would make the baseline a straw man.
+// A bucket has a queue lock, as in Linux. Test-and-set would make the baseline unfairly slow.
 Address Futex::lock_bucket(Thread& self, Address word) const {
   const Address bucket = buckets_ + Random(word).below(bucket_count_) * models::line_bytes;
   const Address node = lock_node_of(self);

@@ -27,8 +27,9 @@ class Heap {
   static constexpr Address variables_base(std::uint32_t application) {
     return application_base(application) + (Address{3} << 47);
   }
-  /// A line for each daemon, by thread id: their number is not known ahead.
-  static constexpr Address daemon_region = Address{1} << 48;
+  /// A line for each thread that is made after the library, by thread id. Their number is not
+  /// known ahead, so they have a region of their own.
+  static constexpr Address late_thread_region = Address{1} << 48;
   static constexpr std::uint32_t max_applications = 256;
 
  private:

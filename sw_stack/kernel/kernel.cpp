@@ -1,12 +1,20 @@
 #include "sw_stack/kernel/kernel.hpp"
 
+#include <algorithm>
+
 #include "sim/errors.hpp"
+#include "sw_stack/kernel/policies/fixed_priority.hpp"
+#include "sw_stack/kernel/policies/table.hpp"
 
 namespace subutai::guest {
 namespace {
 
-constexpr std::uint32_t notice_bits = 96;
+constexpr std::uint32_t ipi_bits = 96;
 constexpr std::uint32_t register_bits = 32 * 64;
+
+[[noreturn]] void refuse_pin_to_server(TileId core) {
+  throw InputError("os.thread_cores: core {} is an rcl server; see rcl.server_cores", index(core));
+}
 
 }  // namespace
 
@@ -19,92 +27,107 @@ Kernel::Kernel(const Machine& machine, const KernelParams& params, std::optional
       observer_(observer),
       when_application_ends_(std::move(when_application_ends)),
       keep_histograms_(params.keep_histograms),
-      live_(machine.cores.size()) {
-  for (models::Core* core : machine.cores) {
-    open_cores_.push_back(schedulers_.size());
-    schedulers_.emplace_back(*this, *core, params);
-  }
+      balancer_(machine, params.balancing, costs_, timeslot_cycles_, schedulers_) {
+  const SchedulerRow& row = scheduler_named(params.scheduler);
+  const Scheduler::Context context{*this, drivers_, costs_, stats_, observer};
+  const PolicyContext policy{timeslot_cycles_, static_cast<bool>(machine.unit.straggler_threshold),
+                             stats_};
+  const Balancer* balancer = params.balancing.policy == Balancing::Never ? nullptr : &balancer_;
+  for (models::Core* core : machine.cores)
+    schedulers_.emplace_back(context, *core, row.make(policy), balancer);
+}
+
+// Making threads.
+
+Thread& Kernel::new_thread(std::uint32_t application, std::function<void(Thread&)> body) {
+  Thread& thread =
+      threads_.emplace_back(static_cast<ThreadId>(threads_.size()), application, std::move(body));
+  records_.emplace_back().thread = &thread;
+  return thread;
 }
 
 Thread& Kernel::add_thread(std::uint32_t application, std::optional<TileId> pinned_to,
                            std::function<void(Thread&)> body) {
-  processes_.resize(std::max<std::size_t>(processes_.size(), application + 1));
-  processes_[application].live.resize(live_.size());
-  ++processes_[application].unfinished;
-  Relations& relations = relations_.emplace_back();
-  relations.pinned_to = pinned_to;
-  relations.bearer =
-      &threads_.emplace_back(static_cast<ThreadId>(threads_.size()), application, std::move(body));
-  return *relations.bearer;
-}
-
-void Kernel::exchange_identities(Thread& one, Thread& other) {
-  std::swap(relations_[index(one.identity())].bearer, relations_[index(other.identity())].bearer);
-  one.exchange_identity(other);
+  if (pinned_to && !is_open(index(*pinned_to))) refuse_pin_to_server(*pinned_to);
+  if (groups_.size() <= application) groups_.resize(application + 1);
+  Thread& thread = new_thread(application, std::move(body));
+  thread.pinned_to_ = pinned_to;
+  thread.histograms_ = histograms(application);
+  ++application_threads_;
+  ThreadGroup& group = groups_[application];
+  ++group.unfinished;
+  if (group.exiting) {
+    discard_unborn(thread);
+  } else {
+    group.threads.push_back(&thread);
+  }
+  return thread;
 }
 
 void Kernel::place(Thread& thread) {
-  std::vector<std::uint32_t>& siblings = processes_[thread.application()].live;
-  std::size_t best = open_cores_.front();
-  if (const auto pinned = relations_[index(thread.id())].pinned_to) {
-    best = index(*pinned);
-  } else {
-    for (const std::size_t core : open_cores_) {
-      if (std::pair(siblings[core], live_[core]) < std::pair(siblings[best], live_[best]))
-        best = core;
-    }
-  }
-  ++siblings[best];
-  ++live_[best];
-  schedulers_[best].adopt(thread);
+  const TileId core = balancer_.first_core_for(thread);
+  balancer_.add(thread, core);
+  schedulers_[index(core)].assign(thread);
 }
 
 void Kernel::start(Thread& thread) {
+  if (thread.killed()) return;
   place(thread);
-  thread.scheduler().start(thread);
-}
-
-void Kernel::dedicate(TileId core) {
-  std::erase(open_cores_, index(core));
-  if (open_cores_.empty())
-    throw InputError(
-        "rcl: the servers would leave no core for the program; use a larger mesh or fewer servers");
-  if (std::ranges::count(relations_, core, &Relations::pinned_to) > 0) {
-    throw InputError("os.thread_cores: core {} is an rcl server; see rcl.server_cores",
-                     index(core));
-  }
-  schedulers_[index(core)].dedicate();
-}
-
-Thread& Kernel::start_daemon(TileId core, Priority priority, std::function<void(Thread&)> body) {
-  Thread& daemon =
-      threads_.emplace_back(static_cast<ThreadId>(threads_.size()), 0, std::move(body));
-  schedulers_[index(core)].adopt(daemon, priority);
-  daemon.scheduler().start(daemon);
-  return daemon;
+  thread.scheduler().make_ready(thread);
 }
 
 void Kernel::create(Thread& self, Thread& child) {
   self.execute(costs_.system_call_cycles + costs_.create_cycles);
+  if (child.killed()) return;
   place(child);
-  notify(self.scheduler(), Notice::Start, child);
+  send(self.scheduler(), Ipi::Start, child);
 }
+
+void Kernel::dedicate(TileId core) {
+  balancer_.close(core);
+  if (!balancer_.has_open_cores())
+    throw InputError(
+        "rcl: the servers would leave no core for the program; use a larger mesh or fewer servers");
+  if (std::ranges::count(threads_, core, &Thread::pinned_to) > 0) refuse_pin_to_server(core);
+  if (balancer_.load_of(core) > 0) {
+    throw InputError(
+        "rcl: core {} cannot become a server while the program runs on it; see rcl.server_cores",
+        index(core));
+  }
+  schedulers_[index(core)].set_policy(std::make_unique<FixedPriority>(), nullptr);
+}
+
+Thread& Kernel::start_daemon(TileId core, Priority priority, std::function<void(Thread&)> body) {
+  Thread& daemon = new_thread(0, std::move(body));
+  daemon.fixed_priority_ = priority;
+  schedulers_[index(core)].assign(daemon);
+  daemon.scheduler().make_ready(daemon);
+  return daemon;
+}
+
+void Kernel::exchange_identities(Thread& one, Thread& other) {
+  std::swap(records_[index(one.identity())].thread, records_[index(other.identity())].thread);
+  one.exchange_identity(other);
+}
+
+// Waiting.
 
 void Kernel::join(Thread& self, ThreadId identity) {
   self.execute(costs_.system_call_cycles);
   Thread& other = thread_known_as(identity);
   if (other.placed()) {
-    notify(self.scheduler(), Notice::Join, other, self.id());
+    send(self.scheduler(), Ipi::Join, other, index(self.id()));
   } else {
     // A replay can get here before a third thread has created it: there is no core to ask yet.
-    relations_[index(identity)].joiners.push_back(self);
+    records_[index(identity)].joiners.push_back(self);
   }
-  self.scheduler().block();
+  self.scheduler().block(WaitReason::Join);
 }
 
-void Kernel::sleep(Thread& self, Cycles cycles) const {
+WaitResult Kernel::sleep(Thread& self, Cycles cycles) const {
   self.execute(costs_.system_call_cycles);
-  if (cycles > 0) self.scheduler().sleep(cycles);
+  const Cycles deadline = self.now() + std::min(cycles, never - self.now());
+  return self.scheduler().block(WaitReason::Sleep, {.deadline = deadline, .interruptible = true});
 }
 
 void Kernel::yield(Thread& self) const {
@@ -112,54 +135,100 @@ void Kernel::yield(Thread& self) const {
   self.scheduler().yield();
 }
 
-void Kernel::wake(Thread& self, Thread& sleeper, const Costs& costs) {
+void Kernel::wake(Thread& self, Thread& sleeper, WaitReason reason, const Costs& costs) {
   self.core().execute(costs.wakeup_cycles);
-  notify(self.scheduler(), Notice::Wake, sleeper);
+  send(self.scheduler(), Ipi::Wake, sleeper, index(reason));
 }
 
-void Kernel::retire(Thread& self) {
-  const std::size_t core = index(self.core().tile());
-  Process& process = processes_[self.application()];
-  --process.live[core];
-  --live_[core];
-  if (--process.unfinished == 0) when_application_ends_(self.application());
-  Thread::WaitQueue& joiners = relations_[index(self.identity())].joiners;
-  while (!joiners.empty()) wake(self, take_first(joiners), costs_);
+void Kernel::send_signal(Thread& self, Thread& target) {
+  self.execute(costs_.system_call_cycles);
+  target.signal_pending_ = true;
+  if (&target != &self && target.placed()) alert(self, target);
 }
 
-void Kernel::notify(Scheduler& from, Notice notice, Thread& subject, ThreadId joiner) {
+void Kernel::alert(Thread& self, Thread& target) {
+  if (target.state() == Thread::State::Finished) return;
+  self.core().execute(costs_.wakeup_cycles);
+  send(self.scheduler(), Ipi::Alert, target);
+}
+
+// Ending threads.
+
+void Kernel::exit_process(Thread& self) {
+  self.execute(costs_.system_call_cycles);
+  ThreadGroup& group = groups_[self.application()];
+  // Of several callers, the first ends all the others. It takes no interrupt until it has.
+  if (!std::exchange(group.exiting, true)) {
+    for (Thread* thread : group.threads) {
+      if (thread == &self || thread->state() == Thread::State::Finished) continue;
+      if (thread->placed()) {
+        thread->killed_ = true;
+        alert(self, *thread);
+      } else {
+        discard_unborn(*thread);
+      }
+    }
+  }
+  self.killed_ = true;
+  self.exit_now();
+}
+
+// The thread gets a core and a life of no length, so that the results can list it like any other.
+// The caller is a live thread of the same process, so this is never the last one.
+void Kernel::discard_unborn(Thread& thread) {
+  schedulers_[index(balancer_.first_core_for(thread))].assign(thread);
+  thread.stats_.end = thread.stats_.start;
+  thread.killed_ = true;
+  thread.state_ = Thread::State::Finished;
+  --groups_[thread.application()].unfinished;
+}
+
+void Kernel::thread_ended(Thread& self) {
+  balancer_.remove(self, self.core().tile());
+  ThreadGroup& group = groups_[self.application()];
+  if (--group.unfinished == 0) when_application_ends_(self.application());
+  // The joiners of an exiting process are killed, and must not return from their joins first.
+  Thread::WaitQueue& joiners = records_[index(self.identity())].joiners;
+  while (!group.exiting && !joiners.empty())
+    wake(self, take_first(joiners), WaitReason::Join, costs_);
+}
+
+// Inter-processor interrupts.
+
+void Kernel::send(Scheduler& from, Ipi ipi, Thread& subject, std::uint64_t argument) {
   if (free_ || &subject.scheduler() == &from)
-    return act_on(subject.scheduler(), notice, subject, joiner);
-  const ThreadId name = notice == Notice::Join ? subject.identity() : subject.id();
+    return receive(subject.scheduler(), ipi, subject, argument);
+  const ThreadId name = ipi == Ipi::Join ? subject.identity() : subject.id();
   from.core().send({subject.core().tile(), noc::Endpoint::Core}, noc::TrafficClass::Kernel,
-                   notice_bits + (notice == Notice::Arrive ? register_bits : 0),
-                   {.words = {index(notice), index(name), index(joiner)}});
+                   ipi_bits + (ipi == Ipi::Arrive ? register_bits : 0),
+                   {.words = {index(ipi), index(name), argument}});
 }
 
 void Kernel::handle_message(Scheduler& scheduler, const models::ReceivedMessage& received) {
   if (received.sender != noc::Endpoint::Core) return drivers_.handle_message(scheduler, received);
-  const auto [notice, subject, joiner] = received.message.words;
+  const auto [ipi, subject, argument] = received.message.words;
   const auto name = static_cast<ThreadId>(subject);
-  act_on(scheduler, static_cast<Notice>(notice),
-         notice == index(Notice::Join) ? thread_known_as(name) : thread(name),
-         static_cast<ThreadId>(joiner));
+  receive(scheduler, static_cast<Ipi>(ipi),
+          ipi == index(Ipi::Join) ? thread_known_as(name) : thread(name), argument);
 }
 
-void Kernel::act_on(Scheduler& here, Notice notice, Thread& subject, ThreadId joiner) {
-  // A Join can find that its thread has moved on.
-  if (&subject.scheduler() != &here) return notify(here, notice, subject, joiner);
-  switch (notice) {
-    case Notice::Start:
-      return subject.scheduler().start(subject);
-    case Notice::Wake:
-      return subject.scheduler().wake(subject);
-    case Notice::Arrive:
+void Kernel::receive(Scheduler& here, Ipi ipi, Thread& subject, std::uint64_t argument) {
+  if (&subject.scheduler() != &here) return send(here, ipi, subject, argument);
+  switch (ipi) {
+    case Ipi::Start:
+      return here.make_ready(subject);
+    case Ipi::Wake:
+      return here.wake(subject, static_cast<WaitReason>(argument));
+    case Ipi::Arrive:
       return part_arrived(subject);
-    case Notice::Join:
-      if (subject.state() == Thread::State::Finished) {
-        return notify(subject.scheduler(), Notice::Wake, thread(joiner));
-      }
-      return relations_[index(subject.identity())].joiners.push_back(thread(joiner));
+    case Ipi::Alert:
+      return here.alert(subject);
+    case Ipi::Join: {
+      Thread& joiner = thread(static_cast<ThreadId>(argument));
+      if (subject.state() == Thread::State::Finished && !subject.killed())
+        return send(here, Ipi::Wake, joiner, index(WaitReason::Join));
+      return records_[index(subject.identity())].joiners.push_back(joiner);
+    }
   }
 }
 

@@ -6,89 +6,61 @@
 namespace subutai::guest {
 
 void Kernel::migrate(Thread& self, TileId target) {
+  ensure(is_open(index(target)), "a thread migrates only to a core that applications may use");
   self.execute(costs_.system_call_cycles);
   if (self.core().tile() != target)
     self.scheduler().move_running_thread(schedulers_[index(target)]);
 }
 
-void Kernel::send_away(Scheduler& from, Thread& thread, Scheduler& to) {
+void Kernel::thread_left(Scheduler& from, Thread& thread) {
   ++stats_.migrations;
-  std::vector<std::uint32_t>& siblings = processes_[thread.application()].live;
-  const std::size_t source = index(from.core().tile());
-  const std::size_t target = index(to.core().tile());
-  --siblings[source];
-  --live_[source];
-  ++siblings[target];
-  ++live_[target];
-  relations_[index(thread.id())].parts_missing = 1 + drivers_.fence(from, thread);
-  notify(from, Notice::Arrive, thread);
+  balancer_.remove(thread, from.core().tile());
+  balancer_.add(thread, thread.core().tile());
+  records_[index(thread.id())].parts_missing = 1 + drivers_.fence(from, thread);
+  send(from, Ipi::Arrive, thread);
 }
 
 void Kernel::part_arrived(Thread& thread) {
-  if (--relations_[index(thread.id())].parts_missing == 0) thread.scheduler().welcome(thread);
-}
-
-Scheduler* Kernel::find_idle_core() {
-  const auto idle = std::ranges::find_if(
-      open_cores_, [&](std::size_t core) { return schedulers_[core].is_idle(); });
-  return idle == open_cores_.end() ? nullptr : &schedulers_[*idle];
+  if (--records_[index(thread.id())].parts_missing == 0)
+    thread.scheduler().finish_migration(thread);
 }
 
 void Scheduler::move_running_thread(Scheduler& target) {
-  Thread& thread = *running_;
+  Thread& thread = *threads_.running;
   const Account before = thread.charge_to(Account::Scheduler);
-  hand_over(thread, target);
-  // Without time costs the thread is already in the target's queue, which cannot run before we are
-  // gone.
+  send_to(target, thread);
+  // Under a free kernel the thread is already in the target's queue. That is safe, since the target
+  // cannot run before this core has switched away.
   core_.switch_to(pick_next());
   thread.scheduler_->finish_switch();
   thread.charge_to(before);
+  thread.exit_if_killed();
 }
 
-void Scheduler::hand_over(Thread& thread, Scheduler& target) {
+void Scheduler::balance() {
+  const auto move = balancer_->find_move(threads_, core_.now() - running_since_);
+  if (!move) return;
+  threads_.ready.erase(*move->thread);
+  if (threads_.ready.empty()) {
+    threads_.slot_end = never;
+    set_timer();
+  }
+  send_to(*move->target, *move->thread);
+}
+
+void Scheduler::send_to(Scheduler& target, Thread& thread) {
   ++target.incoming_;
   thread.state_ = Thread::State::Moving;
-  core_.execute(kernel_.costs().switch_cycles);
+  core_.execute(costs_.switch_cycles);
   thread.scheduler_ = &target;
   thread.core_ = &target.core_;
   thread.misses_at_arrival_ = thread.data_misses;
-  kernel_.send_away(*this, thread, target);
+  kernel_.thread_left(*this, thread);
 }
 
-void Scheduler::welcome(Thread& thread) {
+void Scheduler::finish_migration(Thread& arrived) {
   --incoming_;
-  make_ready(thread);
-}
-
-// In an interrupt handler. It moves one thread at most, and only to a core that has nothing to do.
-void Scheduler::balance() {
-  const Cycles slot = kernel_.timeslot_cycles();
-  const Cycles ran = core_.now() - running_since_;
-  // A thread is expected to run as long as it did last time or, once past that, as long again.
-  Cycles expected_wait =
-      std::min(slot, running_->last_burst_ > ran ? running_->last_burst_ - ran : ran);
-  for (Thread& thread : ready_.in_turn()) {
-    const bool worth_it =
-        balancing_.policy == Balancing::Always || expected_wait > cost_of_moving(thread);
-    expected_wait += std::min(slot, thread.last_burst_);
-    if (!worth_it || thread.tied_to_core || kernel_.is_pinned(thread)) continue;
-    Scheduler* target = kernel_.find_idle_core();
-    if (target == nullptr) return;
-    ready_.erase(thread);
-    if (ready_.empty()) {
-      slot_end_ = never;
-      set_timer();
-    }
-    return hand_over(thread, *target);
-  }
-}
-
-// Each miss since the thread came here brought in one line of its working set.
-Cycles Scheduler::cost_of_moving(const Thread& thread) const {
-  const Costs& costs = kernel_.costs();
-  const std::uint64_t lines =
-      std::min(thread.data_misses - thread.misses_at_arrival_, kernel_.machine().l1d_lines);
-  return costs.switch_cycles + costs.interrupt_cycles + lines * balancing_.line_cycles;
+  make_ready(arrived);
 }
 
 }  // namespace subutai::guest

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 
 #include "sim/types.hpp"
 
@@ -22,9 +23,12 @@ struct Costs {
   Cycles switch_from_handler_cycles() const {
     return switch_cycles - std::min({switch_overlap_cycles, interrupt_cycles, switch_cycles});
   }
+  /// What a thread loses to a timer that runs another thread for a moment.
+  Cycles preemption_cycles() const {
+    return interrupt_cycles + wakeup_cycles + switch_from_handler_cycles() + system_call_cycles +
+           switch_cycles;
+  }
 };
-
-enum class SchedulingPolicy : std::uint8_t { RoundRobin, OneAtATime, CriticalSectionAware };
 
 enum class Balancing : std::uint8_t { Never, Always, CostAware };
 
@@ -34,7 +38,7 @@ struct BalancingParams {
 };
 
 struct KernelParams {
-  SchedulingPolicy policy = SchedulingPolicy::RoundRobin;
+  std::string scheduler = "rr";  ///< A row of scheduler_table().
   std::uint64_t timeslot_us = 1000;
   BalancingParams balancing;
   bool keep_histograms = false;

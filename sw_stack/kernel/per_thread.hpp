@@ -7,7 +7,8 @@
 
 namespace subutai::guest {
 
-/// Thread-local storage. References stay valid when daemons are started later.
+/// Thread-local storage. The first `thread_count` ids are in an array, and room for later threads
+/// is made at their first use. A reference stays valid as threads are added.
 template <class T>
 class PerThread {
  public:
@@ -17,7 +18,7 @@ class PerThread {
     if (index(thread.id()) < first_.size()) [[likely]] {
       return first_[index(thread.id())];
     }
-    return of_daemon(index(thread.id()) - first_.size());
+    return of_late_thread(index(thread.id()) - first_.size());
   }
 
   /// A thread that has never stored anything has a T as first made.
@@ -25,18 +26,18 @@ class PerThread {
     static const T untouched{};
     const std::size_t id = index(thread.id());
     if (id < first_.size()) return first_[id];
-    return id - first_.size() < daemons_.size() ? daemons_[id - first_.size()] : untouched;
+    return id - first_.size() < late_.size() ? late_[id - first_.size()] : untouched;
   }
 
  private:
   // Out of line, so that the common case is small enough to be inlined.
-  [[gnu::noinline]] T& of_daemon(std::size_t daemon) {
-    if (daemon >= daemons_.size()) daemons_.resize(daemon + 1);
-    return daemons_[daemon];
+  [[gnu::noinline]] T& of_late_thread(std::size_t position) {
+    if (position >= late_.size()) late_.resize(position + 1);
+    return late_[position];
   }
 
   std::vector<T> first_;
-  std::deque<T> daemons_;
+  std::deque<T> late_;
 };
 
 }  // namespace subutai::guest

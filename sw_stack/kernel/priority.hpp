@@ -9,8 +9,8 @@ namespace subutai::guest {
 /// Why a thread may run ahead of others, weakest first. The last two are fixed, on dedicated cores.
 enum class Priority : std::uint8_t { Normal, Straggler, MutexHolder, Servicing, Manager };
 
-/// A priority, and when it was claimed: `never` if it rests on no claim.
-using Standing = std::pair<Priority, Cycles>;
+/// The priority that counts now, and when it was claimed: `never` if it rests on no claim.
+using EffectivePriority = std::pair<Priority, Cycles>;
 
 /// A thread's claims to priority. Each lapses after a time, so that nobody starves.
 class Claims {
@@ -22,14 +22,14 @@ class Claims {
   Cycles since(Priority claim) const { return since_[index(claim)]; }
 
   /// The strongest claim, whatever its age.
-  Standing standing() const {
+  EffectivePriority strongest() const {
     for (const Priority claim : {Priority::MutexHolder, Priority::Straggler}) {
       if (since(claim) != never) return {claim, since(claim)};
     }
     return {Priority::Normal, never};
   }
 
-  /// Drops, and counts, the strongest claim for as long as that is `lifetime` old.
+  /// Drops and counts claims, strongest first, until it finds one younger than `lifetime`.
   void drop_lapsed(Cycles now, Cycles lifetime, SchedulerStats& stats) {
     for (const Priority claim : {Priority::MutexHolder, Priority::Straggler}) {
       if (since(claim) == never) continue;

@@ -22,14 +22,13 @@ struct RunQueueEntry {
   TreeHook by_age;
   std::int64_t turn = 0;  ///< Lower is nearer the front.
   Cycles claimed_at = never;
-  Priority priority = Priority::Normal;
+  Priority queued_priority = Priority::Normal;
 };
 
 /// The threads that wait for one core, in the order of their turns. Those above Priority::Normal
 /// are also sorted by rank and by the age of their claims, so no operation walks the queue.
 ///
-/// A `Task` derives from RunQueueEntry. Its `standing()` gives its priority, and the time of the
-/// claim behind that: `never` for a priority that cannot lapse.
+/// A `Task` derives from RunQueueEntry. Its `effective_priority()` returns an EffectivePriority.
 template <class Task>
 class RunQueue {
  public:
@@ -56,7 +55,7 @@ class RunQueue {
     in_turn_.erase(in_turn_.iterator_to(task));
     sort_out(task);
   }
-  /// Call it whenever the standing of a queued task has changed.
+  /// Call it whenever the effective priority of a queued task has changed.
   void update(Task& task) {
     sort_out(task);
     sort_in(task);
@@ -66,6 +65,11 @@ class RunQueue {
   Task& first_in_turn() { return task_of(in_turn_.front()); }
   /// The first in turn among those of the highest priority.
   Task& first_in_rank() { return by_rank_.empty() ? first_in_turn() : task_of(*by_rank_.begin()); }
+
+  /// Priority::Normal if the queue is empty.
+  Priority highest_priority() const {
+    return by_rank_.empty() ? Priority::Normal : by_rank_.begin()->queued_priority;
+  }
 
   /// A task whose priority rests on a claim that is at least `lifetime` old, or null.
   Task* find_lapsed(Cycles now, Cycles lifetime) {
@@ -78,7 +82,9 @@ class RunQueue {
 
   struct Outranks {
     bool operator()(const Entry& one, const Entry& other) const {
-      return one.priority != other.priority ? one.priority > other.priority : one.turn < other.turn;
+      return one.queued_priority != other.queued_priority
+                 ? one.queued_priority > other.queued_priority
+                 : one.turn < other.turn;
     }
   };
   struct ClaimedEarlier {
@@ -94,12 +100,12 @@ class RunQueue {
   static Task& task_of(Entry& entry) { return static_cast<Task&>(entry); }
 
   void sort_in(Task& task) {
-    std::tie(task.priority, task.claimed_at) = task.standing();
-    if (task.priority != Priority::Normal) by_rank_.insert(task);
+    std::tie(task.queued_priority, task.claimed_at) = task.effective_priority();
+    if (task.queued_priority != Priority::Normal) by_rank_.insert(task);
     if (task.claimed_at != never) by_age_.insert(task);
   }
   void sort_out(Entry& entry) {
-    if (entry.priority != Priority::Normal) by_rank_.erase(by_rank_.iterator_to(entry));
+    if (entry.queued_priority != Priority::Normal) by_rank_.erase(by_rank_.iterator_to(entry));
     if (entry.claimed_at != never) by_age_.erase(by_age_.iterator_to(entry));
   }
 

@@ -1,161 +1,104 @@
 #include "sw_stack/kernel/scheduler.hpp"
 
+#include <algorithm>
+
 #include "sw_stack/kernel/kernel.hpp"
 
 namespace subutai::guest {
 
-Scheduler::Scheduler(Kernel& kernel, models::Core& core, const KernelParams& params)
-    : kernel_(kernel),
-      core_(core),
-      balancing_(params.balancing),
-      favours_mutex_holders_(params.policy == SchedulingPolicy::CriticalSectionAware),
-      has_priorities_(favours_mutex_holders_ || kernel.machine().unit.straggler_threshold) {
+Scheduler::Scheduler(const Context& context, models::Core& core,
+                     std::unique_ptr<SchedulingPolicy> policy, const Balancer* balancer)
+    : kernel_(context.kernel),
+      drivers_(context.drivers),
+      costs_(context.costs),
+      stats_(context.stats),
+      observer_(context.observer),
+      core_(core) {
+  set_policy(std::move(policy), balancer);
   core.boot(idle_);
 }
 
-void Scheduler::adopt(Thread& thread, std::optional<Priority> fixed_priority) {
-  thread.fixed_priority_ = fixed_priority;
+void Scheduler::set_policy(std::unique_ptr<SchedulingPolicy> policy, const Balancer* balancer) {
+  policy_ = std::move(policy);
+  balancer_ = balancer;
+  slot_cycles_ = policy_->slot_cycles();
+  favours_mutex_holders_ = policy_->favours_mutex_holders();
+}
+
+void Scheduler::assign(Thread& thread) {
   thread.scheduler_ = this;
   thread.core_ = &core_;
   thread.stats_.start = thread.account_since_ = core_.now();
 }
 
-void Scheduler::start(Thread& thread) { make_ready(thread); }
-
-void Scheduler::wake(Thread& thread) {
-  if (thread.state_ == Thread::State::Blocked) {
-    make_ready(thread);
-  } else {
-    thread.woken_early_ = true;
-  }
-}
-
-void Scheduler::wake_at(Thread& thread, Cycles due) {
-  thread.state_ = Thread::State::Sleeping;
-  sleepers_.emplace(due, thread.id());
-  set_timer();
-}
-
 void Scheduler::raise_claim(Thread& thread, Priority claim) {
   thread.claims.raise(claim, core_.now());
-  if (thread.state_ == Thread::State::Ready) ready_.update(thread);
+  if (thread.state_ == Thread::State::Ready) threads_.ready.update(thread);
 }
 
-void Scheduler::block() {
-  if (!std::exchange(running_->woken_early_, false)) leave_core(Thread::State::Blocked);
-}
+// Blocking and waking.
 
-void Scheduler::sleep(Cycles cycles) {
-  sleepers_.emplace(core_.now() + cycles, running_->id());
-  leave_core(Thread::State::Sleeping);
-}
-
-void Scheduler::yield() {
-  if (has_other_runnable()) leave_core(Thread::State::Ready);
-}
-
-void Scheduler::interrupt_running_thread() {
-  Thread& thread = *running_;
-  const Account interrupted = thread.charge_to(Account::Scheduler);
-  const bool slot_is_fresh = slot_end_ == core_.now() + kernel_.timeslot_cycles();
-  handle_interrupt();
-  // Or handlers could use up every slot of a thread before it runs one instruction.
-  if (slot_is_fresh && core_.now() >= slot_end_) {
-    slot_end_ = core_.now() + kernel_.timeslot_cycles();
-    set_timer();
+WaitResult Scheduler::block(WaitReason reason, WaitLimits limits) {
+  Thread& thread = *threads_.running;
+  if (thread.has_early_wake(reason)) {
+    thread.early_wakes_ &= ~Thread::bit_of(reason);
+    return WaitResult::Woken;
   }
-  if (balancing_.policy != Balancing::Never && !dedicated_) balance();
-  if (must_leave()) {
-    leave_core(Thread::State::Ready, /*keep_turn=*/dedicated_);
+  if (thread.must_stop_waiting(limits)) {
+    thread.exit_if_killed();
+    return WaitResult::Interrupted;
+  }
+  if (limits.deadline <= core_.now()) return WaitResult::TimedOut;
+  thread.wait_reason_ = reason;
+  thread.wait_limits_ = limits;
+  if (limits.deadline != never) add_alarm(thread);
+  leave_core(Thread::State::Blocked);
+  return thread.wait_result_;
+}
+
+void Scheduler::wake(Thread& thread, WaitReason reason) {
+  if (thread.state_ == Thread::State::Blocked && thread.wait_reason_ == reason) {
+    end_wait(thread, WaitResult::Woken);
   } else {
-    in_handler_ = false;
+    thread.early_wakes_ |= Thread::bit_of(reason);
   }
-  thread.charge_to(interrupted);
 }
 
-bool Scheduler::must_leave() {
-  const bool slot_over = core_.now() >= slot_end_;
-  if (!has_priorities_ || ready_.empty()) return slot_over;
-  const Priority own = priority_of(*running_);
-  const Priority rival = priority_of(first_in_rank());
-  if (dedicated_) return own < rival;
-  if (own == rival) return slot_over || (own == Priority::Normal && slot_extended_);
-  if (own < rival) {
-    if (!slot_over) ++Claims::stats_of(rival, kernel_.stats()).preemptions;
-    return true;
-  }
-  if (slot_over) {
-    ++Claims::stats_of(own, kernel_.stats()).slots_extended;
-    slot_extended_ = true;
-    slot_end_ = std::min(core_.now() + kernel_.timeslot_cycles(),
-                         running_->claims.since(own) + claim_lifetime());
+void Scheduler::alert(Thread& thread) {
+  if (thread.state_ == Thread::State::Blocked) {
+    if (thread.must_stop_waiting(thread.wait_limits_)) end_wait(thread, WaitResult::Interrupted);
+  } else if (thread.state_ == Thread::State::Running && !in_handler_) {
+    // A free kernel sends no packet, so the timer has to raise the interrupt.
+    alert_due_ = core_.now();
     set_timer();
   }
-  return false;
 }
 
-void Scheduler::yield_if_outranked() {
-  if (!must_leave()) return;
-  Thread& thread = *running_;
-  const Account before = thread.charge_to(Account::Scheduler);
-  core_.execute(kernel_.costs().system_call_cycles);
-  leave_core(Thread::State::Ready);
-  thread.charge_to(before);
-}
-
-Thread& Scheduler::first_in_rank() {
-  while (Thread* thread = ready_.find_lapsed(core_.now(), claim_lifetime())) {
-    thread->claims.drop_lapsed(core_.now(), claim_lifetime(), kernel_.stats());
-    ready_.update(*thread);
+void Scheduler::end_wait(Thread& thread, WaitResult result) {
+  if (thread.has_alarm_) {
+    remove_alarm(thread);
+    set_timer();
   }
-  return ready_.first_in_rank();
+  thread.wait_result_ = result;
+  make_ready(thread);
 }
 
-Priority Scheduler::priority_of(Thread& thread) {
-  if (!dedicated_) thread.claims.drop_lapsed(core_.now(), claim_lifetime(), kernel_.stats());
-  return thread.standing().first;
-}
-
-// The thesis's limit: twice the time that round robin would take to serve all other runnable
-// threads.
-Cycles Scheduler::claim_lifetime() const {
-  const std::size_t runnable = ready_.size() + (running_ != nullptr ? 1 : 0);
-  return (runnable - 1) * 2 * kernel_.timeslot_cycles();
-}
-
-void Scheduler::exit() {
-  Thread& thread = *running_;
-  thread.charge_to(Account::Scheduler);
-  thread.stats_.end = core_.now();
-  thread.state_ = Thread::State::Finished;
-  kernel_.retire(thread);
-  core_.continue_with(pick_next());
-}
-
-void Scheduler::run_idle() {
-  for (;;) {
-    if (core_.interrupt_pending()) {
-      handle_interrupt();
-    } else if (ready_.empty()) {
-      in_handler_ = false;
-      if (!kernel_.report_core(*this, false)) core_.wait_for_interrupt();
-    } else {
-      core_.switch_to(pick_next());
-    }
-  }
-}
-
-void Scheduler::handle_interrupt() {
-  in_handler_ = true;
-  core_.execute(kernel_.costs().interrupt_cycles);
-  while (!core_.inbox().empty()) kernel_.handle_message(*this, core_.inbox().pop());
-  while (!sleepers_.empty() && sleepers_.top().first <= core_.now()) {
-    Thread& sleeper = kernel_.thread(sleepers_.top().second);
-    sleepers_.pop();
-    core_.execute(kernel_.costs().wakeup_cycles);
-    make_ready(sleeper);
-  }
+void Scheduler::set_deadline(Thread& blocked, Cycles deadline) {
+  ensure(blocked.state_ == Thread::State::Blocked, "only a blocked thread has a deadline");
+  if (blocked.has_alarm_) remove_alarm(blocked);
+  blocked.wait_limits_.deadline = deadline;
+  if (deadline != never) add_alarm(blocked);
   set_timer();
+}
+
+void Scheduler::add_alarm(Thread& thread) {
+  alarms_.insert(thread);
+  thread.has_alarm_ = true;
+}
+
+void Scheduler::remove_alarm(Thread& thread) {
+  alarms_.erase(alarms_.iterator_to(thread));
+  thread.has_alarm_ = false;
 }
 
 void Scheduler::make_ready(Thread& thread) {
@@ -164,18 +107,105 @@ void Scheduler::make_ready(Thread& thread) {
   }
   thread.charge_to(Account::Scheduler);
   thread.state_ = Thread::State::Ready;
-  ready_.push_back(thread);
+  threads_.ready.push_back(thread);
   thread.ready_since_ = core_.now();
-  if (running_ == nullptr) return core_.end_wait();
+  if (threads_.running == nullptr) return core_.end_wait();
   core_.end_spin();
-  if (slot_end_ == never && !dedicated_) {
-    slot_end_ = core_.now() + kernel_.timeslot_cycles();
-    set_timer();
+  if (threads_.slot_end == never) start_slot();
+}
+
+// Interrupts.
+
+void Scheduler::run_idle() {
+  for (;;) {
+    if (core_.interrupt_pending()) {
+      handle_interrupt();
+    } else if (threads_.ready.empty()) {
+      in_handler_ = false;
+      if (!drivers_.core_changed(*this, false)) core_.wait_for_interrupt();
+    } else {
+      core_.switch_to(pick_next());
+    }
+  }
+}
+
+void Scheduler::interrupt_running_thread() {
+  Thread& thread = *threads_.running;
+  const Account interrupted = thread.charge_to(Account::Scheduler);
+  const bool slot_is_unused = threads_.slot_end - core_.now() == slot_cycles_;
+  handle_interrupt();
+  // A slot that one handler has used up from its start begins again. Otherwise a thread with short
+  // slots might never run an instruction.
+  if (slot_is_unused && core_.now() >= threads_.slot_end) start_slot();
+  thread.exit_if_killed();
+  if (balancer_ != nullptr) balance();
+  if (!threads_.ready.empty()) carry_out(policy_->on_interrupt(threads_, core_.now()));
+  // The thread may have come back on another core.
+  thread.scheduler_->in_handler_ = false;
+  thread.charge_to(interrupted);
+}
+
+void Scheduler::handle_interrupt() {
+  in_handler_ = true;
+  alert_due_ = never;
+  core_.execute(costs_.interrupt_cycles);
+  while (!core_.inbox().empty()) kernel_.handle_message(*this, core_.inbox().pop());
+  while (!alarms_.empty() && alarms_.begin()->wait_limits_.deadline <= core_.now()) {
+    Thread& sleeper = *alarms_.begin();
+    remove_alarm(sleeper);
+    core_.execute(costs_.wakeup_cycles);
+    // A wake() that needs no packet may have come meanwhile.
+    if (sleeper.state_ == Thread::State::Blocked) end_wait(sleeper, WaitResult::TimedOut);
+  }
+  set_timer();
+}
+
+void Scheduler::start_slot() {
+  if (slot_cycles_ == never) return;
+  threads_.slot_end = core_.now() + slot_cycles_;
+  set_timer();
+}
+
+void Scheduler::set_timer() {
+  const Cycles alarm = alarms_.empty() ? never : alarms_.begin()->wait_limits_.deadline;
+  core_.set_timer(std::min(std::min(threads_.slot_end, alert_due_), alarm));
+}
+
+// Switching threads.
+
+void Scheduler::yield() {
+  if (has_other_runnable()) leave_core(Thread::State::Ready);
+}
+
+void Scheduler::reschedule_after_unlock() {
+  const Decision decision = policy_->on_unlock(threads_, core_.now());
+  if (decision.action == Decision::Action::Stay || decision.action == Decision::Action::ExtendSlot)
+    return carry_out(decision);
+  // The unlock ran in user mode, so giving up the core takes a system call.
+  Thread& thread = *threads_.running;
+  const Account before = thread.charge_to(Account::Scheduler);
+  core_.execute(costs_.system_call_cycles);
+  carry_out(decision);
+  thread.charge_to(before);
+}
+
+void Scheduler::carry_out(const Decision& decision) {
+  switch (decision.action) {
+    case Decision::Action::Stay:
+      return;
+    case Decision::Action::ExtendSlot:
+      threads_.slot_extended = true;
+      threads_.slot_end = decision.slot_end;
+      return set_timer();
+    case Decision::Action::ToBackOfQueue:
+      return leave_core(Thread::State::Ready);
+    case Decision::Action::ToFrontOfQueue:
+      return leave_core(Thread::State::Ready, /*keep_turn=*/true);
   }
 }
 
 void Scheduler::leave_core(Thread::State state, bool keep_turn) {
-  Thread& thread = *running_;
+  Thread& thread = *threads_.running;
   const Account account = thread.charge_to(thread.account_);
   thread.state_ = state;
   if (state == Thread::State::Ready) make_ready(thread);
@@ -184,47 +214,47 @@ void Scheduler::leave_core(Thread::State state, bool keep_turn) {
   // The balancer may have sent the thread elsewhere meanwhile.
   thread.scheduler_->finish_switch();
   thread.charge_to(account);
+  thread.exit_if_killed();
+}
+
+void Scheduler::exit() {
+  Thread& thread = *threads_.running;
+  thread.charge_to(Account::Scheduler);
+  thread.stats_.end = core_.now();
+  thread.state_ = Thread::State::Finished;
+  kernel_.thread_ended(thread);
+  core_.continue_with(pick_next());
 }
 
 Fiber& Scheduler::pick_next() {
-  if (running_ != nullptr && kernel_.observer() != nullptr) {
-    kernel_.observer()->core_ran(core_.tile(), running_->identity(), running_since_, core_.now());
+  const Cycles now = core_.now();
+  if (Thread* last = std::exchange(threads_.running, nullptr)) {
+    if (observer_ != nullptr)
+      observer_->core_ran(core_.tile(), last->identity(), running_since_, now);
+    last->last_burst_ = now - running_since_;
   }
-  if (running_ != nullptr) running_->last_burst_ = core_.now() - running_since_;
-  running_since_ = core_.now();
-  slot_end_ = never;
+  running_since_ = now;
+  threads_.slot_end = never;
+  threads_.slot_extended = false;
   set_timer();
-  slot_extended_ = false;
-  running_ = nullptr;
-  if (ready_.empty()) return idle_;
+  RunQueue<Thread>& ready = threads_.ready;
+  if (ready.empty()) return idle_;
 
-  Thread& next = has_priorities_ && ready_.size() > 1 ? first_in_rank() : ready_.first_in_turn();
-  if (&next != &ready_.first_in_turn() && !dedicated_)
-    ++Claims::stats_of(priority_of(next), kernel_.stats()).queue_jumps;
-  running_ = &next;
-  ready_.erase(next);
-  ++kernel_.stats().switches;
-  if (Histograms* histograms = kernel_.histograms(running_->application());
-      histograms != nullptr && !dedicated_) {
-    histograms->ready_queue.add(core_.now() - running_->ready_since_);
-  }
-  running_->state_ = Thread::State::Running;
-  return running_->fiber_;
+  Thread& next = ready.size() > 1 ? policy_->pick_next(ready, now) : ready.first_in_turn();
+  ready.erase(next);
+  threads_.running = &next;
+  next.state_ = Thread::State::Running;
+  ++stats_.switches;
+  if (next.histograms_ != nullptr) next.histograms_->ready_queue.add(now - next.ready_since_);
+  return next.fiber_;
 }
 
-// The slot starts after the switch, so that a thread gets on however short the slot is.
+// The slot starts after the switch, so that a thread makes progress however short the slot is.
 void Scheduler::finish_switch() {
-  const Costs& costs = kernel_.costs();
-  core_.execute(std::exchange(in_handler_, false) ? costs.switch_from_handler_cycles()
-                                                  : costs.switch_cycles);
-  kernel_.report_core(*this, true);
-  if (ready_.empty() || dedicated_) return;
-  slot_end_ = core_.now() + kernel_.timeslot_cycles();
-  set_timer();
-}
-
-void Scheduler::set_timer() {
-  core_.set_timer(std::min(slot_end_, sleepers_.empty() ? never : sleepers_.top().first));
+  core_.execute(std::exchange(in_handler_, false) ? costs_.switch_from_handler_cycles()
+                                                  : costs_.switch_cycles);
+  drivers_.core_changed(*this, true);
+  if (!threads_.ready.empty()) start_slot();
 }
 
 }  // namespace subutai::guest

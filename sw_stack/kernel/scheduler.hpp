@@ -1,102 +1,142 @@
 #pragma once
 
-#include <optional>
-#include <queue>
-#include <vector>
+#include <boost/intrusive/set.hpp>
+#include <memory>
+#include <utility>
 
 #include "sw_stack/kernel/params.hpp"
-#include "sw_stack/kernel/thread.hpp"
+#include "sw_stack/kernel/policies/policy.hpp"
 
 namespace subutai::guest {
 
+class Balancer;
+class DeviceDrivers;
 class Kernel;
+class Observer;
 
-/// One core's scheduler: preemptive round robin, within the highest Priority that a thread can
-/// claim. It runs with interrupts off, on the stack of the thread that entered it, or on its own
-/// while the core is idle.
+/// One core's scheduler: it switches threads, blocks and wakes them, and takes interrupts. Which
+/// thread runs is up to its SchedulingPolicy.
+///
+/// Invariants:
+/// - It runs with interrupts off, on the stack of the thread that entered it, or on its own while
+///   the core is idle.
+/// - A thread is in the run queue exactly while it is Ready, and has an alarm only while it is
+///   Blocked. Only a Ready or Running thread changes cores.
+/// - The timer is set for the first alarm or the end of the slot. A slot ends only while another
+///   thread is ready, so a thread that is alone on its core gets no ticks.
+/// - No wake-up is lost: one that comes before its wait is kept for it.
 class Scheduler {
  public:
-  Scheduler(Kernel& kernel, models::Core& core, const KernelParams& params);
+  /// What all schedulers share. It must outlive them.
+  struct Context {
+    Kernel& kernel;  ///< Takes the messages that arrive, and the threads that end or leave.
+    const DeviceDrivers& drivers;
+    const Costs& costs;
+    SchedulerStats& stats;
+    Observer* observer = nullptr;
+  };
+
+  /// With a `balancer`, waiting threads may be moved to other cores.
+  Scheduler(const Context& context, models::Core& core, std::unique_ptr<SchedulingPolicy> policy,
+            const Balancer* balancer);
 
   models::Core& core() const { return core_; }
-
-  /// Makes this the thread's core. It runs once start() has been called.
-  void adopt(Thread& thread, std::optional<Priority> fixed_priority = {});
-  void start(Thread& thread);
-  /// Makes a blocked thread runnable, at no cost. If it has yet to block, that block() will return.
-  void wake(Thread& thread);
-
-  /// Turns a blocked thread into one that sleeps until `due`, at no cost.
-  void wake_at(Thread& thread, Cycles due);
-
-  /// From now on threads run by their fixed priority, first in first out, without slots.
-  void dedicate() { dedicated_ = has_priorities_ = true; }
-
-  void move_to_front(Thread& ready) { ready_.move_to_front(ready); }
-  void raise_claim(Thread& thread, Priority claim);
-
-  /// For a thread that has come from another core.
-  void welcome(Thread& thread);
-  bool is_idle() const { return running_ == nullptr && ready_.empty() && incoming_ == 0; }
-
-  // For the running thread.
-  void block();
-  bool woken_early() const { return running_->woken_early_; }
-  void sleep(Cycles cycles);
-  void yield();
-  /// Whether yield() would let another thread run.
-  bool has_other_runnable() {
-    return !ready_.empty() &&
-           (!dedicated_ || priority_of(first_in_rank()) >= priority_of(*running_));
+  bool is_idle() const {
+    return threads_.running == nullptr && threads_.ready.empty() && incoming_ == 0;
   }
-  void interrupt_running_thread();
-  void move_running_thread(Scheduler& target);
-  /// After the running thread has given up a claim to priority.
-  void reconsider() {
-    if (has_priorities_ && !ready_.empty()) yield_if_outranked();
-  }
-
   bool favours_mutex_holders() const { return favours_mutex_holders_; }
   void for_each_runnable(const auto& visit) {
-    if (running_ != nullptr) visit(*running_);
-    for (Thread& thread : ready_.in_turn()) visit(thread);
+    if (threads_.running != nullptr) visit(*threads_.running);
+    for (Thread& thread : threads_.ready.in_turn()) visit(thread);
   }
 
- private:
-  friend class Thread;
-  using Alarm = std::pair<Cycles, ThreadId>;
+  // For the running thread.
+  /// Gives up the core until a wake() for the same reason, or until one of the limits ends the
+  /// wait. After a limit, the caller must withdraw from whoever would wake it, or else wait for
+  /// that wake-up too: left alone, it would end the thread's next wait for this reason.
+  WaitResult block(WaitReason reason, WaitLimits limits = {});
+  void yield();
+  /// Whether yield() would let another thread run.
+  bool has_other_runnable() const {
+    return !threads_.ready.empty() && policy_->would_yield(threads_);
+  }
+  /// Runs the interrupt handler, after which the thread may lose the core.
+  void interrupt_running_thread();
+  /// Lets the policy take the core from a thread that has released a mutex.
+  void after_unlock() {
+    if (!threads_.ready.empty()) reschedule_after_unlock();
+  }
 
+  // For any thread of this core. These take no simulated time: the caller charges their cost.
+  /// Ends the thread's wait for `reason`, and cancels its alarm. If it is in no such wait, its next
+  /// will return at once.
+  void wake(Thread& thread, WaitReason reason);
+  /// Moves the deadline of a blocked thread. `never` cancels its alarm.
+  void set_deadline(Thread& blocked, Cycles deadline);
+  void move_to_front(Thread& ready) { threads_.ready.move_to_front(ready); }
+  void raise_claim(Thread& thread, Priority claim);
+
+ private:
+  friend class Kernel;
+  friend class Thread;
+
+  struct DueEarlier {
+    bool operator()(const Thread& one, const Thread& other) const {
+      return std::pair(one.wait_limits_.deadline, one.id()) <
+             std::pair(other.wait_limits_.deadline, other.id());
+    }
+  };
+  using Alarms = boost::intrusive::multiset<
+      Thread, boost::intrusive::member_hook<Thread, Thread::AlarmHook, &Thread::alarm_hook_>,
+      boost::intrusive::compare<DueEarlier>>;
+
+  // For the kernel.
+  void set_policy(std::unique_ptr<SchedulingPolicy> policy, const Balancer* balancer);
+  /// Makes this the core of a new thread, which runs after make_ready().
+  void assign(Thread& thread);
+  void make_ready(Thread& thread);
+  /// Makes the thread notice that it has been signalled or killed.
+  void alert(Thread& thread);
+  void move_running_thread(Scheduler& target);
+  void finish_migration(Thread& arrived);
+
+  // For a thread's first and last steps.
   void finish_switch();
   void exit();
+
   void run_idle();
   void handle_interrupt();
-  void make_ready(Thread& thread);
+  void end_wait(Thread& thread, WaitResult result);
+  void add_alarm(Thread& thread);
+  void remove_alarm(Thread& thread);
+  void reschedule_after_unlock();
+  void carry_out(const Decision& decision);
   void leave_core(Thread::State state, bool keep_turn = false);
   Fiber& pick_next();
-  bool must_leave();
-  void yield_if_outranked();
-  Thread& first_in_rank();
-  Priority priority_of(Thread& thread);
-  Cycles claim_lifetime() const;
-  void hand_over(Thread& thread, Scheduler& target);
   void balance();
-  Cycles cost_of_moving(const Thread& thread) const;
+  void send_to(Scheduler& target, Thread& thread);
+  void start_slot();
   void set_timer();
 
   Kernel& kernel_;
+  const DeviceDrivers& drivers_;
+  Costs costs_;
+  SchedulerStats& stats_;
+  Observer* observer_;
   models::Core& core_;
-  BalancingParams balancing_;
-  std::uint32_t incoming_ = 0;
-  bool favours_mutex_holders_;
-  bool has_priorities_;
-  bool slot_extended_ = false;
-  bool dedicated_ = false;
-  bool in_handler_ = false;  // From an interrupt until it returns or ends in a switch.
-  Thread* running_ = nullptr;
+
+  std::unique_ptr<SchedulingPolicy> policy_;
+  const Balancer* balancer_ = nullptr;
+  // The policy's fixed answers, kept here because the hottest paths need them.
+  Cycles slot_cycles_ = never;
+  bool favours_mutex_holders_ = false;
+
+  RunnableThreads threads_;
   Cycles running_since_ = 0;
-  Cycles slot_end_ = never;  // Set only while another thread waits for the core.
-  RunQueue<Thread> ready_;
-  std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> sleepers_;
+  std::uint32_t incoming_ = 0;  // Threads on their way here.
+  bool in_handler_ = false;     // From an interrupt until it returns or ends in a switch.
+  Cycles alert_due_ = never;    // When alert() asked for an interrupt.
+  Alarms alarms_;
   Fiber idle_{[this] { run_idle(); }};
 };
 

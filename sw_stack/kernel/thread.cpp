@@ -3,13 +3,35 @@
 #include "sw_stack/kernel/scheduler.hpp"
 
 namespace subutai::guest {
+namespace {
+
+/// Unwinds the stack of a killed thread.
+struct ThreadKilled {};
+
+/// Returns when the body has ended, by itself or by being killed.
+void run_until_killed(const std::function<void(Thread&)>& body, Thread& thread) {
+  try {
+    if (!thread.killed()) body(thread);
+  } catch (const ThreadKilled&) {
+    return;
+  }
+}
+
+}  // namespace
 
 Thread::Thread(ThreadId id, std::uint32_t application, std::function<void(Thread&)> body)
     : id_(id), application_(application), fiber_([this, body = std::move(body)] {
         scheduler_->finish_switch();
-        body(*this);
+        run_until_killed(body, *this);
         scheduler_->exit();
       }) {}
+
+void Thread::exit_now() {
+  if (!stack_is_shared) throw ThreadKilled();
+  // Another thread may still read this stack, so it stays until the end of the run.
+  scheduler_->exit();
+  for (;;) fiber_.suspend();
+}
 
 void Thread::exchange_identity(Thread& other) {
   settle_account();
@@ -24,7 +46,7 @@ void Thread::exchange_identity(Thread& other) {
 }
 
 void Thread::settle_account() {
-  if (account_ == Account::Sync && (state_ == State::Blocked || state_ == State::Sleeping))
+  if (account_ == Account::Sync && state_ == State::Blocked)
     stats_.sync_asleep_cycles += now() - account_since_;
   charge_to(account_);
 }

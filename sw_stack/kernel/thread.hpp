@@ -1,12 +1,15 @@
 #pragma once
 
+#include <array>
 #include <boost/intrusive/list.hpp>
+#include <boost/intrusive/set.hpp>
 #include <functional>
 #include <optional>
 #include <utility>
 
 #include "models/core.hpp"
 #include "sw_stack/kernel/run_queue.hpp"
+#include "sw_stack/kernel/wait.hpp"
 
 namespace subutai::guest {
 
@@ -15,9 +18,13 @@ using models::Word;
 
 /// A guest thread, and the instructions it can run. Each of them takes simulated time, and the
 /// thread can be interrupted and preempted before or during any of them.
+///
+/// If its process exits, any of them may throw an exception that ends the thread. It is no
+/// std::exception, and a body must let it pass. A destructor on the thread's stack must therefore
+/// take no simulated time.
 class Thread : private RunQueueEntry {
  public:
-  enum class State : std::uint8_t { Unborn, Ready, Running, Blocked, Sleeping, Moving, Finished };
+  enum class State : std::uint8_t { Unborn, Ready, Running, Blocked, Moving, Finished };
 
   Thread(ThreadId id, std::uint32_t application, std::function<void(Thread&)> body);
 
@@ -29,6 +36,31 @@ class Thread : private RunQueueEntry {
   std::uint32_t application() const { return application_; }
   State state() const { return state_; }
   const ThreadStats& stats() const { return stats_; }
+
+  /// Whether only a wake-up can make it run again: it is blocked, has no deadline, and nothing is
+  /// about to interrupt it.
+  bool needs_wake() const {
+    return state_ == State::Blocked && wait_limits_.deadline == never &&
+           !must_stop_waiting(wait_limits_);
+  }
+  /// Of the wait that it is in, or was in last.
+  WaitReason wait_reason() const { return wait_reason_; }
+  /// Whether a wake-up has come ahead of its wait, which will therefore return at once.
+  bool has_early_wake(WaitReason reason) const { return (early_wakes_ & bit_of(reason)) != 0; }
+  /// From Kernel::send_signal() until clear_signal(). Meanwhile no interruptible wait blocks.
+  bool signal_pending() const { return signal_pending_; }
+  void clear_signal() { signal_pending_ = false; }
+  /// Whether the exit of its process has ended it, or is about to.
+  bool killed() const { return killed_; }
+
+  EffectivePriority effective_priority() const {
+    return fixed_priority_ ? EffectivePriority{*fixed_priority_, never} : claims.strongest();
+  }
+  Priority priority() const { return effective_priority().first; }
+  std::optional<TileId> pinned_to() const { return pinned_to_; }
+  /// How long it had its core last time; `never` before the first.
+  Cycles last_burst() const { return last_burst_; }
+  std::uint64_t misses_on_this_core() const { return data_misses - misses_at_arrival_; }
 
   /// False until the thread has been given a core.
   bool placed() const { return scheduler_ != nullptr; }
@@ -72,7 +104,11 @@ class Thread : private RunQueueEntry {
     count_spinning_since(begin);
   }
 
-  void set_interrupts(bool on) { interrupts_on_ = on; }
+  /// With interrupts off, a thread is neither preempted nor killed.
+  void set_interrupts(bool on) {
+    interrupts_on_ = on;
+    exit_if_killed();
+  }
 
   /// Puts the time from now on on `account`. Returns the account used until now.
   Account charge_to(Account account) {
@@ -90,8 +126,8 @@ class Thread : private RunQueueEntry {
 
   void count_spinning_since(Cycles begin) { stats_.spin_cycles += now() - begin; }
 
-  // What the scheduler is told about critical sections. A sync unit's grant counts from its
-  // arrival.
+  // These tell the scheduler of critical sections. A thread counts as a holder from the moment
+  // that a sync unit's grant arrives, before it has run again to take the mutex.
   void note_mutex_granted();
   void note_mutex_taken() {
     note_mutex_granted();
@@ -113,19 +149,30 @@ class Thread : private RunQueueEntry {
   std::uint64_t data_misses = 0;
   /// Set while a reply is on its way to this core.
   bool tied_to_core = false;
+  /// Set while another thread may use data on this one's stack, as a delegated section does.
+  bool stack_is_shared = false;
 
  private:
+  friend class Kernel;
   friend class Scheduler;
   friend class RunQueue<Thread>;
-  using Hook = boost::intrusive::list_member_hook<
-      boost::intrusive::link_mode<boost::intrusive::normal_link>>;
+  using Hook = RunQueueEntry::ListHook;
+  using AlarmHook = RunQueueEntry::TreeHook;
+
+  static constexpr std::uint32_t bit_of(WaitReason reason) { return 1U << index(reason); }
 
   Word access(models::MemoryAccess access);
   void take_interrupts();
   void settle_account();
-  Standing standing() const {
-    return fixed_priority_ ? Standing{*fixed_priority_, never} : claims.standing();
+  bool must_stop_waiting(const WaitLimits& limits) const {
+    return killed_ || (limits.interruptible && signal_pending_);
   }
+  void exit_if_killed() {
+    if (killed_ && interrupts_on_) [[unlikely]] {
+      exit_now();
+    }
+  }
+  [[noreturn]] void exit_now();
 
   ThreadId id_;
   ThreadId identity_ = id_;
@@ -133,22 +180,32 @@ class Thread : private RunQueueEntry {
   Scheduler* scheduler_ = nullptr;
   models::Core* core_ = nullptr;
   State state_ = State::Unborn;
-  bool woken_early_ = false;
   bool interrupts_on_ = true;
+  bool killed_ = false;
+  bool signal_pending_ = false;
+  bool has_alarm_ = false;
+  WaitReason wait_reason_{};
+  WaitResult wait_result_{};
+  WaitLimits wait_limits_;
+  std::uint32_t early_wakes_ = 0;  // A bit for each reason.
   std::uint32_t mutexes_held_ = 0;
   std::optional<Priority> fixed_priority_;  // Of a daemon, whose claims do not count.
+  std::optional<TileId> pinned_to_;
+  Histograms* histograms_ = nullptr;  // Its application's, if they are kept. A daemon has none.
   Cycles ready_since_ = 0;
   Cycles last_burst_ = never;
   std::uint64_t misses_at_arrival_ = 0;
   Account account_ = Account::Scheduler;
   Cycles account_since_ = 0;
   ThreadStats stats_;
-  std::array<Cycles, account_count> given_away_{};  // Less what was taken over, modulo 2^64.
+  // What exchanges of identity took from each account, less what they brought, modulo 2^64.
+  std::array<Cycles, account_count> given_away_{};
   Hook wait_hook_;
+  AlarmHook alarm_hook_;
   Fiber fiber_;
 
  public:
-  /// For waits that are bookkeeping, not simulated memory. A thread is in one at a time.
+  /// A queue of waiters on the host, which costs no simulated time. A thread is in one at most.
   using WaitQueue =
       boost::intrusive::list<Thread,
                              boost::intrusive::member_hook<Thread, Hook, &Thread::wait_hook_>>;

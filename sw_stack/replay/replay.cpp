@@ -27,7 +27,7 @@ void Replay::add_threads(Process& process) {
     const Thread& thread = process.add_thread(
         trace.threads[position].number, [this, position](Thread&) { replayers_[position].run(); });
     TraceThread& traced = trace_threads_.emplace_back(trace, position);
-    if (!process.kernel().is_pinned(thread)) traced.pool = pools[traced.program];
+    if (!thread.pinned_to()) traced.pool = pools[traced.program];
   }
 }
 

@@ -83,8 +83,9 @@ void Replayer::dispatch(traces::Event event) {
     case Op::Add:
       return add(object, static_cast<std::int64_t>(event.value()));
     case Op::Sleep:
-      return kernel_.sleep(*actor_,
-                           std::min(kernel_.machine().clock.from_ns(event.value()), longest_delay));
+      kernel_.sleep(*actor_,
+                    std::min(kernel_.machine().clock.from_ns(event.value()), longest_delay));
+      return;
     case Op::Yield:
       return kernel_.yield(*actor_);
     case Op::Lock:

@@ -38,10 +38,11 @@ struct TraceThread {
   /// Sleeps at no cost, on the guest thread `actor`, until resume().
   void stall(Thread& actor) {
     stalled_ = &actor;
-    actor.scheduler().block();
+    actor.scheduler().block(WaitReason::Workload);
   }
   void resume() {
-    if (Thread* actor = std::exchange(stalled_, nullptr)) actor->scheduler().wake(*actor);
+    if (Thread* actor = std::exchange(stalled_, nullptr))
+      actor->scheduler().wake(*actor, WaitReason::Workload);
   }
   bool is_stalled() const { return stalled_ != nullptr; }
 

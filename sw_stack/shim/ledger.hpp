@@ -44,7 +44,10 @@ class Ledger {
       : kernel_(kernel), observer_(kernel.observer()), waits_(kernel.thread_count()) {}
 
   /// Null unless the thread is inside a call that may block.
-  const Wait* wait_of(const Thread& thread) const { return waits_[thread]; }
+  const Wait* wait_of(const Thread& thread) const {
+    // The Wait of a killed thread has gone with its stack.
+    return thread.killed() ? nullptr : waits_[thread];
+  }
   /// Whether only another thread's call can end the wait. False for a signal while its mutex is
   /// free, and for a reader behind a queued writer: the ledger cannot see a back end's queues.
   bool is_barred(const Wait& wait) const;

@@ -27,7 +27,7 @@ void Pthreads::unlock(Thread& self, SyncObject& mutex) {
   mutex.as<Mutex>().unlock(self);
   mutex.stats.release_cycles += self.now() - begin;
   self.note_mutex_released();
-  self.scheduler().reconsider();
+  self.scheduler().after_unlock();
 }
 
 void Pthreads::barrier_wait(Thread& self, SyncObject& barrier) {

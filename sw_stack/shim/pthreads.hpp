@@ -6,10 +6,13 @@ namespace subutai::guest {
 
 /// The pthread library, as a workload calls it. It knows nothing of where the calls come from.
 ///
-/// Every call does three things in this order: it tells the ledger what the thread gives up or
-/// waits for, calls the object's back end, and tells the ledger what the thread got. So the ledger
-/// never counts a lock as held while the back end could give it to another thread. Only the back
-/// end's call takes simulated time.
+/// Invariants:
+/// - Every call tells the ledger what the thread gives up or waits for, then calls the object's
+///   back end, and then tells the ledger what the thread got. So the ledger never counts a lock as
+///   held while the back end could give it to another thread.
+/// - Only the back end and the scheduler take simulated time.
+/// - Threads and objects may be made at any time. A killed thread never returns from its call, and
+///   what it held stays held.
 class Pthreads {
  public:
   explicit Pthreads(Kernel& kernel) : kernel_(kernel), ledger_(kernel) {}
@@ -75,9 +78,11 @@ void Pthreads::delegate(Thread& self, SyncObject& mutex, const auto& body) {
    private:
     decltype(on)& action_;
   } call(on);
+  const bool was_shared = std::exchange(self.stack_is_shared, true);
   mutex.delegating->run(self, call);
+  self.stack_is_shared = was_shared;
   mutex.stats.release_cycles += self.now() - section_end;
-  self.scheduler().reconsider();
+  self.scheduler().after_unlock();
 }
 
 }  // namespace subutai::guest

@@ -8,24 +8,31 @@ namespace {
 /// Far longer than any wake-up takes to cross the chip.
 constexpr Cycles wakeup_horizon = 100'000'000;
 
+bool sleeps_on_futex(const Thread& thread) {
+  return thread.needs_wake() && thread.wait_reason() == WaitReason::Futex;
+}
+
 bool is_thread_stuck(const Process& process, const Thread& thread, Cycles quiet_cycles) {
   if (!thread.placed() || thread.state() == Thread::State::Finished) return true;
+  if (thread.killed()) return false;
   if (process.workload().holds_back(thread)) return true;
+  // The ledger cannot tell whom a signal woke, whether a reader queues behind a writer, or who will
+  // wake a futex that the workload uses by itself. Such a sleeper counts as stuck once nothing has
+  // happened for so long that no wake-up can be under way.
+  const bool quiet = quiet_cycles > wakeup_horizon;
   const Ledger& ledger = process.pthreads().ledger();
   const Wait* wait = ledger.wait_of(thread);
-  if (wait == nullptr) return false;
-  // The ledger cannot tell whom a signal woke, or whether a reader queues behind a writer. Such a
-  // sleeper counts as stuck once nothing has happened for so long that no wake-up can be under way.
+  if (wait == nullptr) return quiet && sleeps_on_futex(thread);
   const bool unknown = wait->what == Wait::For::Signal || wait->what == Wait::For::ReadLock;
-  return ledger.is_barred(*wait) || (unknown && wait->caller->state() == Thread::State::Blocked &&
-                                     quiet_cycles > wakeup_horizon);
+  return ledger.is_barred(*wait) || (unknown && quiet && wait->caller->needs_wake());
 }
 
 /// Empty if it does not wait.
 std::string describe_wait(const Process& process, const Thread& thread) {
+  if (thread.killed()) return "";
   if (std::string own = process.workload().describe_wait(thread); !own.empty()) return own;
   const Wait* wait = process.pthreads().ledger().wait_of(thread);
-  if (wait == nullptr) return "";
+  if (wait == nullptr) return sleeps_on_futex(thread) ? "a wake-up on a futex" : "";
   const SyncObject* object = wait->object;
   switch (wait->what) {
     case Wait::For::Thread:

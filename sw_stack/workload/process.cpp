@@ -14,6 +14,7 @@ Process::Process(std::unique_ptr<Workload> workload, std::uint32_t number, Kerne
 
 void Process::link(Backends& backends, Pthreads& pthreads) {
   pthreads_ = &pthreads;
+  futex_ = &backends.futex();
   objects_.emplace(backends);
 }
 

@@ -29,13 +29,16 @@ class Process {
   Workload& workload() const { return *workload_; }
   Kernel& kernel() const { return kernel_; }
   Pthreads& pthreads() const { return *pthreads_; }
+  /// The kernel's, which the back ends use too.
+  Futex& futex() const { return *futex_; }
   ObjectTable& objects() { return objects_.value(); }
   const ObjectTable& objects() const { return objects_.value(); }
   CallStats& calls() const { return calls_; }
   /// Null unless they were asked for.
   const Histograms* histograms() const { return kernel_.histograms(number_); }
 
-  /// The thread runs once the kernel starts or creates it. `os.thread_cores` may pin it.
+  /// Before the run, or from a running thread of this process. The new thread runs after
+  /// Kernel::start() or Kernel::create(). `os.thread_cores` may pin it.
   Thread& add_thread(std::uint32_t number, std::function<void(Thread&)> body);
   /// In the order in which they were added.
   const std::vector<Member>& members() const { return members_; }
@@ -51,6 +54,7 @@ class Process {
   const WorkloadParams& params_;
   CallStats& calls_;
   Pthreads* pthreads_ = nullptr;
+  Futex* futex_ = nullptr;
   std::vector<Member> members_;
   std::unique_ptr<Workload> workload_;
   std::optional<ObjectTable> objects_;

@@ -35,6 +35,9 @@ struct WorkloadReport {
 /// What an application does: it adds threads and objects to its Process, and its threads call the
 /// library. A workload that knows its future, as a trace does, may add them all before it starts
 /// and pass on what it knows as ObjectHints. Any other adds them as it runs.
+///
+/// A workload counts its calls in Process::calls(). In particular it keeps `last_progress` up to
+/// date, since sleepers count as deadlocked once that lies far back.
 class Workload {
  public:
   virtual ~Workload() = default;

@@ -1,6 +1,7 @@
 subutai_test(sw_stack
   SOURCES
     backends_test.cpp
+    blocking_test.cpp
     deadlock_test.cpp
     extensions_test.cpp
     interleavings_test.cpp
@@ -13,6 +14,7 @@ subutai_test(sw_stack
     recorded_order_test.cpp
     replay_test.cpp
     run_queue_test.cpp
+    run_time_threads_test.cpp
     scheduler_test.cpp
     subutai_test.cpp
     waiting_test.cpp

@@ -10,11 +10,11 @@
 namespace subutai::guest {
 namespace {
 
-/// Counts how often a queue asks for its standing.
+/// Counts how often a queue asks for its priority.
 struct QueuedTask : RunQueueEntry {
-  Standing standing() {
+  EffectivePriority effective_priority() {
     ++looks;
-    return claims.standing();
+    return claims.strongest();
   }
 
   Claims claims;
@@ -64,7 +64,7 @@ TEST(RunQueue, PicksWhomAWalkOfTheWholeQueueWould) {
   EXPECT_GT(stats.csa.lapsed, 100U);
 }
 
-TEST(RunQueue, AsksAWaitingTaskForItsStandingOnceHoweverManyGoFirst) {
+TEST(RunQueue, AsksAWaitingTaskForItsPriorityOnceHoweverManyGoFirst) {
   std::vector<QueuedTask> tasks(1000);
   RunQueue<QueuedTask> queue;
   for (std::size_t position = 0; position < tasks.size(); ++position) {

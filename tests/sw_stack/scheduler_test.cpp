@@ -18,6 +18,17 @@ std::string holder_for(int hold_us) {
       hold_us);
 }
 
+TEST(Fifo, RunsEachThreadUntilItBlocks) {
+  // Thread 0 runs for 3 ms and sleeps. Thread 1 then keeps the core for all of its 5 ms, although
+  // thread 0 wakes after the first.
+  const Json results = simulate(
+      "thread 0\ncompute 3000000\nsleep 1000000\ncompute 500000\nthread 1\ncompute 5000000",
+      free_single_core("fifo"));
+  EXPECT_EQ(thread_of(results, 1)["total_ns"], 8'000'000);
+  EXPECT_EQ(thread_of(results, 0)["total_ns"], 8'500'000);
+  EXPECT_EQ(results["scheduler"]["switches"], 3);
+}
+
 TEST(Csa, KeepsAHolderOnItsCoreUntilItUnlocks) {
   // Round robin parts the section at 1 ms and gives thread 1 a slot.
   EXPECT_EQ(object_of(simulate(holder_for(800), free_single_core("rr")), "m")["hold_ns"],
