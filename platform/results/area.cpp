@@ -31,7 +31,8 @@ Json describe_area(const Config& config) {
 FieldTables document_area() {
   return {{"Area",
            {"area"},
-           "The figures are for a 28 nm process. `area` is null without `report.area`.",
+           "[The figures](../model/hardware.md#area-and-energy) are for a 28 nm process. `area` is "
+           "null without `report.area`.",
            {{"scratchpad_bytes", "bytes", "The size of one unit's scratchpad"},
             {"scratchpad_um2", "um2", "Its area"},
             {"scratchpad_is_estimate", "",

@@ -56,7 +56,8 @@ void warn_of_skipped_passes(const FinishedRun& run, Json& warnings) {
 FieldTables document_delegation() {
   return {{"Undelegated mutexes",
            {"undelegated[]"},
-           "A delegating back end runs a critical section on another thread. The mutexes whose "
+           "A [delegating](../model/software.md#delegation) back end runs a critical section on "
+           "another thread. The mutexes whose "
            "sections it cannot run that way use a futex, and are listed here.",
            {{"name", "", "The mutex's name in the trace"},
             {"application", "", "The application's position"},

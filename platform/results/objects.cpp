@@ -74,14 +74,17 @@ FieldTables document_objects() {
            {{"name", "", "Its name in the trace"},
             {"application", "", "The application's position"},
             {"kind", "", "`mutex`, `barrier`, `condition`, `rwlock`, `semaphore` or `location`"},
-            {"backend", "", "The back end that it ended up in, which is `futex` after a fallback; or the algorithm of a software barrier or location"},
+            {"backend", "",
+             "The back end that it ended up in, which is `futex` after a fallback; or the "
+             "algorithm of a software barrier or location"},
             {"home_tile", "",
              "The tile of its sync unit or its lock server; null if it has neither"},
             {"fallback", "", "Why it [fell back](#fallbacks) to software; null if it did not"}},
            counters_of<guest::ObjectStats>)},
       {"Neoconditions",
        {"neoconditions[]"},
-       "A neocondition is a condition that needs no mutex. The array has an entry for each "
+       "A [neocondition](../model/replay.md#neoconditions) is a condition that needs no mutex. The "
+       "array has an entry for each "
        "condition that `sync.neoconditions` or `sync.convert_conditions` asked to convert.",
        {{"name", "", "The condition's name in the trace"},
         {"application", "", "The application's position"},

@@ -13,7 +13,8 @@ constexpr std::string_view page_opening = R"(# Results
 
 `subutai-vp run` prints a summary. With `--json FILE` it also writes all results to that file, and
 with `--json -` it writes only them, to standard output. The file appears whole or not at all.
-Warnings and progress go to standard error. Apart from `host`, equal inputs give equal bytes.
+Apart from `host`, equal inputs give equal bytes. [Commands and limits](commands.md) describes the
+exit statuses, the timeline and the waveforms.
 
 This page is generated from the declarations of the counters. This command prints it:
 
@@ -26,33 +27,11 @@ too. Names such as `report.energy` are [settings](settings.md).
 )";
 
 constexpr std::string_view page_ending = R"(
-## Exit statuses
+## A comparison
 
-| Status | Meaning |
-|--:|---|
-| 0 | Success |
-| 2 | Bad input or usage |
-| 3 | The simulated program deadlocked, or passed `limits.simulated_ms` |
-| 4 | A golden table differs (`subutai-lab check`) |
-| 1 | Anything else, a forbidden fallback included |
+[`subutai-vp compare --json`](commands.md#compare) writes a document of its own, with these keys.
 
-## Comparing
-
-```sh
-trace=traces/data/pigz-64.trace.zst
-subutai-vp compare --backends futex,subutai,ideal $trace
-subutai-vp compare --variant thesis=configs/thesis.json --variant linux=configs/linux.json $trace
-subutai-vp run $trace --json before.json
-subutai-vp run $trace --json after.json --set sync_unit.spm_cycles=8
-subutai-vp compare before.json after.json
-```
-
-The first run is the baseline. Below the speedups come the settings that differ, and then the parts
-of the threads' time, the calls and the objects that differ most. Variants and back ends together
-give every pair. A lone variant is compared with `base`, the configuration without it, and so are
-saved results when a trace is given too. Runs of different traces draw a warning.
-
-| Key of the JSON | Meaning |
+| Key | Meaning |
 |---|---|
 | `format` | `"subutai-comparison 1"` |
 | `baseline` | The name of the first run |
@@ -60,23 +39,6 @@ saved results when a trace is given too. Runs of different traces draw a warning
 | `differing_settings` | For each setting that differs, its value in each run |
 | `warnings` | The warnings of all runs. One that every run has is listed once |
 | `runs` | The results of each run, by name |
-
-## Timeline and waveforms
-
-```sh
-subutai-vp run traces/data/pigz-64.trace.zst --timeline run.json --vcd units.vcd \
-  --from-us 20000 --to-us 21000
-```
-
-The timeline is Chrome trace JSON, for [Perfetto](https://ui.perfetto.dev). It has a track for each
-thread with its events, a track for each core with its threads, and an arrow from each release to
-the call that it ended. An arrow joins two slices without a duration: `wakes` at the release, and
-`woken` in the last nanosecond of the wait. It never points backwards, so under `ideal` it starts a
-nanosecond early. The file takes about 100 bytes an event, so give long runs a window.
-
-The VCD file has four signals for each sync unit: `state`, `input_queue`, `control_entries` and
-`queue_entries`. `state` is 0 while the unit is idle, and otherwise the code of the request that it
-serves. The file's header lists the codes.
 )";
 
 FieldTable document_top_level() {

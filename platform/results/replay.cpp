@@ -52,7 +52,8 @@ void warn_about_replay(const FinishedRun& run, Json& warnings) {
 FieldTables document_replay() {
   return {{"Replay",
            {"replay"},
-           "The replay has rules that keep a recording valid when its threads meet in a new order. "
+           "The replay has [rules](../model/replay.md#the-rules) that keep a recording valid when "
+           "its threads meet in a new order. "
            "These fields count how often each rule acted, over all applications. A signal is "
            "*published* at the moment from which its waiter may go on.",
            fields_around({{"events", "events", "Trace events that were executed"}},
