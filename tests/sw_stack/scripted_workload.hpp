@@ -62,10 +62,13 @@ class Script final : public guest::Workload {
   std::deque<std::string> names_;
 };
 
-/// Runs one application for each main function. Returns the results, with the scripts' "facts".
-inline Json run_scripts(const std::vector<Script::Main>& mains, const Settings& settings = {}) {
-  const platform::Config config = platform::load_config(
+inline platform::Config small_chip(const Settings& settings = {}) {
+  return platform::load_config(
       {}, Settings{"mesh.width=2", "mesh.height=2", "limits.simulated_ms=2000"} + settings);
+}
+
+/// Runs one application for each main function. Returns the results, with the scripts' "facts".
+inline Json run_scripts_on(const platform::Config& config, const std::vector<Script::Main>& mains) {
   const auto work = [&](const auto& /*progress*/) {
     Script::Facts facts;
     guest::Workloads workloads;
@@ -76,6 +79,10 @@ inline Json run_scripts(const std::vector<Script::Main>& mains, const Settings& 
     return results;
   };
   return platform::run_in_child_processes({{"", work}}).front();
+}
+
+inline Json run_scripts(const std::vector<Script::Main>& mains, const Settings& settings = {}) {
+  return run_scripts_on(small_chip(settings), mains);
 }
 
 inline Json facts_of(const Script::Main& main, const Settings& settings = {}) {
