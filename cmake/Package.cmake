@@ -1,10 +1,12 @@
 # What find_package(SubutaiVP) finds: each folder's library, as subutai::<folder>.
 include(CMakePackageConfigHelpers)
 
-foreach(folder ${subutai_folders})
-  install(TARGETS subutai_${folder} EXPORT SubutaiVP
+foreach(library ${subutai_folders} riscv linux program)
+  install(TARGETS subutai_${library} EXPORT SubutaiVP
     ARCHIVE DESTINATION lib/subutai-vp
     INCLUDES DESTINATION include/subutai-vp)
+endforeach()
+foreach(folder ${subutai_folders})
   install(DIRECTORY ${folder} DESTINATION include/subutai-vp FILES_MATCHING PATTERN *.hpp
     REGEX "/(platform/cli|traces/data|traces/recorder)$" EXCLUDE)
 endforeach()

@@ -8,3 +8,5 @@ subutai_library(models
     memory/memory_controller.cpp
     memory/memory_params.cpp
   LINKS subutai::noc)
+
+add_subdirectory(riscv)

@@ -46,7 +46,7 @@ subutai_library(platform
     tracing/timeline.cpp
     tracing/waveform.cpp
     ${version_source}
-  LINKS subutai::sw_stack subutai::sync_unit nlohmann_json::nlohmann_json)
+  LINKS subutai::program subutai::sync_unit nlohmann_json::nlohmann_json)
 add_dependencies(subutai_platform subutai_version)
 
 add_executable(subutai-vp

@@ -39,3 +39,6 @@ subutai_library(sw_stack
     workload/deadlock.cpp
     workload/process.cpp
   LINKS subutai::models subutai::sync_unit subutai::traces)
+
+add_subdirectory(linux)
+add_subdirectory(program)

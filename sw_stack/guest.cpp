@@ -30,8 +30,8 @@ Guest::Guest(const GuestParams& params, Machine machine, Workloads workloads, Ob
   // The threads come first, so that the library can lay out its tables for all that are known.
   for (auto& workload : workloads) {
     const auto number = static_cast<std::uint32_t>(processes_.size());
-    Process& process =
-        processes_.emplace_back(std::move(workload), number, kernel_, params.workload, calls_);
+    Process& process = processes_.emplace_back(std::move(workload), number, kernel_,
+                                               params.workload, calls_, region_);
     process.workload().add_threads(process);
   }
   backends_.emplace(kernel_, params.library);

@@ -23,6 +23,8 @@ class Guest {
 
   const std::deque<Process>& processes() const { return processes_; }
   const CallStats& calls() const { return calls_; }
+  Region& region() { return region_; }
+  const Region& region() const { return region_; }
   const PlacementStats& placement_stats() const { return backends_->placement_stats(); }
   const SchedulerStats& scheduler_stats() const { return kernel_.stats(); }
   const std::map<TileId, ServerStats>& server_stats() const { return backends_->server_stats(); }
@@ -35,6 +37,7 @@ class Guest {
   std::size_t processes_left_;
   std::function<void()> when_all_finished_;
   CallStats calls_;
+  Region region_;
   std::optional<Backends> backends_;
   std::optional<Pthreads> pthreads_;
   std::deque<Process> processes_;

@@ -5,11 +5,12 @@
 namespace subutai::guest {
 
 Process::Process(std::unique_ptr<Workload> workload, std::uint32_t number, Kernel& kernel,
-                 const WorkloadParams& params, CallStats& calls)
+                 const WorkloadParams& params, CallStats& calls, Region& chip_region)
     : number_(number),
       kernel_(kernel),
       params_(params),
       calls_(calls),
+      region_(&chip_region),
       workload_(std::move(workload)) {}
 
 void Process::link(Backends& backends, Pthreads& pthreads) {

@@ -6,6 +6,7 @@
 #include "sw_stack/shim/object_table.hpp"
 #include "sw_stack/shim/pthreads.hpp"
 #include "sw_stack/workload/params.hpp"
+#include "sw_stack/workload/region.hpp"
 #include "sw_stack/workload/workload.hpp"
 
 namespace subutai::guest {
@@ -21,7 +22,7 @@ class Process {
   };
 
   Process(std::unique_ptr<Workload> workload, std::uint32_t number, Kernel& kernel,
-          const WorkloadParams& params, CallStats& calls);
+          const WorkloadParams& params, CallStats& calls, Region& chip_region);
   /// Gives the process its library, once all processes have their first threads.
   void link(Backends& backends, Pthreads& pthreads);
 
@@ -36,6 +37,9 @@ class Process {
   CallStats& calls() const { return calls_; }
   /// Null unless they were asked for.
   const Histograms* histograms() const { return kernel_.histograms(number_); }
+
+  Region& region() { return region_; }
+  const Region& region() const { return region_; }
 
   /// Before the run, or from a running thread of this process. The new thread runs after
   /// Kernel::start() or Kernel::create(). `os.thread_cores` may pin it.
@@ -53,6 +57,7 @@ class Process {
   Kernel& kernel_;
   const WorkloadParams& params_;
   CallStats& calls_;
+  Region region_;
   Pthreads* pthreads_ = nullptr;
   Futex* futex_ = nullptr;
   std::vector<Member> members_;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "sw_stack/kernel/thread.hpp"
+#include "sw_stack/workload/program_report.hpp"
 #include "sw_stack/workload/stats.hpp"
 
 namespace subutai::guest {
@@ -30,6 +32,7 @@ struct WorkloadReport {
   std::vector<Interval> intervals{};
   std::vector<NeoconditionVerdict> neoconditions{};
   ReplayStats replay{};
+  std::optional<ProgramReport> program{};
 };
 
 /// What an application does: it adds threads and objects to its Process, and its threads call the
@@ -67,6 +70,8 @@ class Workload {
   /// A sentence to end the report with, if the deadlock may not be the program's fault.
   virtual std::string doubt_about_deadlock() const { return ""; }
 
+  /// How many instructions it has executed so far, if it is a program.
+  virtual std::uint64_t instructions() const { return 0; }
   /// Once it has ended.
   virtual WorkloadReport report() const { return {}; }
 };

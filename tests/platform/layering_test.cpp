@@ -57,7 +57,7 @@ TEST(Layering, AFolderIncludesOnlyFromThoseBelowIt) {
       {"sync_unit/", {"sim/", "noc/"}},
       {"models/", {"sim/", "noc/"}},
       {"sw_stack/",
-       {"sim/", "traces/", "models/core.hpp", "models/memory_access.hpp",
+       {"sim/", "io/", "traces/", "models/core.hpp", "models/memory_access.hpp", "models/riscv/",
         "sync_unit/request_table.hpp", "sync_unit/wire_format.hpp"}},
   };
   int includes = 0;
@@ -79,7 +79,7 @@ TEST(Layering, EachLayerOfTheSoftwareReachesOnlyThoseBelowIt) {
   // Bottom up. Traces stand between the shim and the workloads.
   const Paths layers = {"sw_stack/kernel/", "sw_stack/driver/", "sw_stack/backends/",
                         "sw_stack/shim/",   "traces/",          "sw_stack/workload/",
-                        "sw_stack/replay/"};
+                        "sw_stack/replay/", "sw_stack/linux/",  "sw_stack/program/"};
   Paths so_far;
   for (const std::string& layer : layers) {
     so_far.push_back(layer);

@@ -1,0 +1,4 @@
+subutai_library(riscv
+  SOURCES
+    hart.cpp
+  LINKS subutai::models)

@@ -1,0 +1,1 @@
+#include "models/riscv/hart.hpp"

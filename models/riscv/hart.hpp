@@ -1,0 +1,62 @@
+#pragma once
+
+#include "models/core.hpp"
+#include "models/riscv/mmu.hpp"
+#include "models/riscv/registers.hpp"
+
+namespace subutai::riscv {
+
+/// Why a hart stopped. Its `pc` is that of the instruction that has not been executed, except
+/// after `ecall`, where it is that of the next.
+struct Trap {
+  enum class Cause : std::uint8_t {
+    Interrupt,  ///< The core has one pending, or stop() or Core::end_spin() was called.
+    SystemCall,
+    Hook,
+    Breakpoint,
+    IllegalInstruction,
+    FetchFault,
+    LoadFault,
+    StoreFault,
+    MisalignedAtomic,
+  };
+
+  Cause cause{};
+  std::uint64_t value = 0;  ///< The address, the illegal instruction, or the hook's value.
+};
+
+/// Up to date whenever the hart is in step with the chip.
+struct HartStats {
+  std::uint64_t instructions = 0;  ///< With those of the spins that it slept through.
+  std::uint64_t data_misses = 0;
+  Cycles stall_cycles = 0;  ///< Waiting for the caches.
+  Cycles spin_cycles = 0;   ///< In loops that only wait for another thread's store.
+};
+
+/// One thread of RV64GC instructions, in user mode. It knows nothing of Linux.
+class Hart {
+ public:
+  explicit Hart(Mmu& mmu);
+
+  /// Valid, and free to change, outside run().
+  Registers registers;
+
+  /// Executes on the running fiber of `core`, which may be another core each time. It returns in
+  /// step with the chip, and without a reservation.
+  Trap run(models::Core& core);
+  /// After Cause::Hook: the next run() executes the instruction under the hook, once.
+  void pass_hook();
+  /// From another fiber: makes run() return Cause::Interrupt soon, also out of a spin.
+  void stop();
+  /// Whether it sleeps in a loop that only another thread's store can end.
+  bool is_spinning() const;
+
+  /// For the kernel, outside run(): gets the line of a physical address into the core's L1, as a
+  /// load or a store would, and leaves its data alone. The right is still held when this returns,
+  /// so what the caller then does in host memory, before it spends time, is atomic.
+  void touch(models::Core& core, Address physical, Use use);
+
+  const HartStats& stats() const;
+};
+
+}  // namespace subutai::riscv

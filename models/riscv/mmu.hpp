@@ -1,0 +1,32 @@
+#pragma once
+
+#include "models/riscv/page_table.hpp"
+#include "models/riscv/params.hpp"
+
+namespace subutai::riscv {
+
+/// What the harts of one address space share: its translations, its decoded code and its hooks.
+/// No call takes simulated time, and each may be made while other harts are inside Hart::run().
+/// Ranges are virtual, and leave out `end`.
+class Mmu {
+ public:
+  /// Both must outlive it.
+  Mmu(PageTable& pages, const HartParams& params);
+
+  /// The pages have another frame or protection, or none. After this no hart uses their old host
+  /// memory or the code decoded from them, not even one that is waiting for a miss.
+  void remapped(Address begin, Address end);
+  /// As `fence.i` on every hart.
+  void code_changed();
+  /// The kernel wrote these bytes past the caches, so harts that spin on them must look again.
+  void written(Address begin, Address end);
+
+  /// A hart that reaches `pc` traps with Cause::Hook and this value, before it executes there.
+  void add_hook(Address pc, std::uint32_t value);
+  void remove_hooks(Address begin, Address end);
+
+  /// Without timing, harts pass the caches by, and every instruction takes one cycle.
+  void set_timed(bool timed);
+};
+
+}  // namespace subutai::riscv

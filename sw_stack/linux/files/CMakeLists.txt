@@ -1,0 +1,2 @@
+target_sources(subutai_linux PRIVATE
+  files.cpp)

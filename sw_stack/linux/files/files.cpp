@@ -1,0 +1,1 @@
+#include "sw_stack/linux/files/files.hpp"

@@ -1,0 +1,1 @@
+#include "sw_stack/linux/linux_process.hpp"

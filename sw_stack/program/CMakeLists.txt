@@ -1,0 +1,4 @@
+subutai_library(program
+  SOURCES
+    program.cpp
+  LINKS subutai::linux)

@@ -1,0 +1,1 @@
+#include "sw_stack/program/program.hpp"
