@@ -1,4 +1,5 @@
 subutai_library(program
   SOURCES
     program.cpp
+    symbols.cpp
   LINKS subutai::linux)

@@ -1,7 +1,7 @@
 #include "traces/recorder/translator.hpp"
 
+#include "io/symbol_names.hpp"
 #include "tests/recorder/recording.hpp"
-#include "traces/recorder/names.hpp"
 #include "traces/writer.hpp"
 
 namespace subutai::test {
@@ -74,7 +74,7 @@ TEST_F(Recording, ALogThatStopsAnywhereReplaysToItsEnd) {
 }
 
 TEST(Names, KeepOnlyTheScopesOfASymbol) {
-  using recorder::short_name;
+  using io::short_name;
   EXPECT_EQ(short_name("queue_lock.0"), "queue_lock");
   EXPECT_EQ(short_name("_ZN4Pool3runIiEEvT_.isra.0"), "Pool::run");
   EXPECT_EQ(short_name("_ZNK12_GLOBAL__N_15Cache4findB5cxx11Ei"), "Cache::find");

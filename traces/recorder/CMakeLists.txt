@@ -1,5 +1,5 @@
 subutai_library(recorder
-  SOURCES draft.cpp elf_file.cpp launcher.cpp names.cpp recorder.cpp translator.cpp warnings.cpp
+  SOURCES draft.cpp launcher.cpp names.cpp recorder.cpp translator.cpp warnings.cpp
   LINKS subutai::traces)
 
 # The preloaded library lives inside other programs, so it needs libc alone: no C++ run time, a

@@ -12,8 +12,8 @@
 #include <cstring>
 #include <sstream>
 
+#include "io/elf_file.hpp"
 #include "sim/errors.hpp"
-#include "traces/recorder/elf_file.hpp"
 #include "traces/recorder/log_format.hpp"
 
 namespace subutai::recorder {
@@ -102,7 +102,7 @@ fs::path find_program(const std::string& name) {
   if (!is_executable(path)) {
     throw InputError("cannot run {0}: it is not executable; try chmod +x {0}", name);
   }
-  const ElfFile file(path);
+  const io::ElfFile file(path);
   if (file.is_static()) {
     throw InputError(
         "cannot record {}: it is statically linked, and the recorder is a preloaded library; "

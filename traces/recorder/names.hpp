@@ -8,13 +8,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "traces/recorder/elf_file.hpp"
+#include "io/elf_file.hpp"
 #include "traces/recorder/log_format.hpp"
 
 namespace subutai::recorder {
-
-/// A linker symbol as a short word: `_ZN4Pool3runIiEEvT_` becomes `Pool::run`.
-std::string short_name(std::string_view symbol);
 
 /// Finds names for the addresses of a recorded process.
 class Names {
@@ -39,11 +36,11 @@ class Names {
   };
 
   const Module* module_at(std::uint64_t address) const;
-  std::optional<ElfFile::Symbol> symbol_at(std::uint64_t address);
+  std::optional<io::ElfFile::Symbol> symbol_at(std::uint64_t address);
   const Code& describe(std::uint64_t address);
 
   std::vector<Module> modules_;
-  std::map<std::string, ElfFile> files_;
+  std::map<std::string, io::ElfFile> files_;
   std::unordered_map<std::uint64_t, Code> code_;
   std::unordered_map<std::uint64_t, std::string> first_users_;
 };
