@@ -102,7 +102,7 @@ void add_memory(SettingTable& table, Config& config) {
 void add_sync(SettingTable& table, Config& config) {
   guest::GuestParams& guest = config.guest;
   guest::PlacementParams& placement = guest.library.placement;
-  table.add("sync.backend", guest.library.backend, backend(), "How threads synchronize.");
+  table.add("sync.backend", guest.library.backend, ValueType::choice(guest::all_backend_names()), "How threads synchronize.");
   table.add("sync.overrides", guest.library.overrides, backend(), "Another back end for single objects, by name.");
   table.add_enum("sync.placement", placement.policy, {"round_robin", "first_user", "fixed", "on_contention"}, "Which sync unit an object tries first: the next in turn, its first user's, or `sync.fixed_tile`. With `on_contention` a mutex starts in software and moves.");
   table.add("sync.contended_locks", placement.contended_locks, whole(1, 1'000'000), "For `on_contention`: by how many the locks that waited must outnumber the others before a mutex moves.");
@@ -202,7 +202,7 @@ void add_os(SettingTable& table, guest::GuestParams& guest) {
     table.add(fmt::format("os.costs.{}", row.name), guest.library.costs.*row.field, cost(), std::string(row.description));
   }
   for (const guest::BackendRow& backend_row : guest::backend_table()) {
-    if (backend_row.traits.is_free) continue;
+    if (backend_row.traits.is_free || backend_row.traits.is_native) continue;
     for (const CostRow& row : cost_rows) table.rows.push_back(cost_override(guest.library.cost_overrides, backend_row.name, row));
   }
 }

@@ -13,6 +13,9 @@
 
 namespace subutai::guest {
 
+/// A deadline that has always passed, so that the call only tries.
+inline constexpr Cycles at_once = 0;
+
 /// Where an object ended up.
 struct ObjectHome {
   std::string_view backend;

@@ -42,13 +42,15 @@ struct ObjectHints {
   std::optional<SectionShape> sections{};
 };
 
-/// What an object is made from. The name and the rotation must outlive it.
+/// What an object is made from. The rotation must outlive it; ObjectTable copies the name.
 struct ObjectSpec {
   const std::string& name;
   ObjectKind kind{};
   std::uint32_t count = 0;             ///< A barrier's threads, or a semaphore's first permits.
   const Rotation* rotation = nullptr;  ///< Of a location.
   ObjectHints hints{};
+  /// The physical address of the program's own object, where a lock of one word will be kept.
+  std::optional<Address> address{};
 };
 
 }  // namespace subutai::guest

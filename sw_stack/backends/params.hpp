@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sw_stack/backends/table.hpp"
 #include "sw_stack/driver/params.hpp"
 #include "sw_stack/kernel/params.hpp"
 
@@ -48,6 +49,7 @@ struct LibraryParams {
   OrwlKind orwl = OrwlKind::ByBackend;
 
   Costs costs_of(std::string_view backend_name) const {
+    if (backend_named(backend_name).traits.is_native) backend_name = "futex";
     Costs result = costs;
     for (const CostOverride& change : cost_overrides) {
       if (change.backend == backend_name) result.*change.cost = change.cycles;

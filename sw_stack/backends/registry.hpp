@@ -13,6 +13,7 @@ class Backends {
  public:
   Backends(Kernel& kernel, const LibraryParams& params);
 
+  const BackendRow& chosen() const { return chosen_; }
   /// By `sync.overrides`; or else `orwl.implementation`, for a location; or else `sync.backend`.
   const BackendRow& row_for(const std::string& object, ObjectKind kind) const;
   Backend& of(const BackendRow& row);

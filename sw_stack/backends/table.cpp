@@ -23,13 +23,20 @@ std::span<const BackendRow> backend_table() {
       {"dsm-synch", make_lock_backend<DsmSynchLock>, {.delegates = true, .spins = true}},
       {"rcl", make_rcl_backend, {.delegates = true, .has_servers = true}},
       {"backoff", make_lock_backend<BackoffLock>, {.spins = true}},
+      {"native", nullptr, {.is_native = true}},
   });
   return rows;
 }
 
-std::vector<std::string_view> backend_names() {
+std::vector<std::string_view> all_backend_names() {
   std::vector<std::string_view> names;
   for (const BackendRow& row : backend_table()) names.push_back(row.name);
+  return names;
+}
+
+std::vector<std::string_view> backend_names() {
+  std::vector<std::string_view> names = all_backend_names();
+  std::erase_if(names, [](std::string_view name) { return backend_named(name).traits.is_native; });
   return names;
 }
 
@@ -37,6 +44,30 @@ const BackendRow& backend_named(std::string_view name) {
   const auto row = std::ranges::find(backend_table(), name, &BackendRow::name);
   if (row == backend_table().end()) throw InputError("there is no back end '{}'", name);
   return *row;
+}
+
+void check_takes_traces(const LibraryParams& params) {
+  if (backend_named(params.backend).traits.takes_traces()) return;
+  throw InputError(
+      "back end {} runs a program's own library, which a trace does not have; sync.backend=futex "
+      "models that library",
+      params.backend);
+}
+
+void check_takes_programs(const LibraryParams& params) {
+  const auto check = [](const std::string& backend) {
+    if (!backend_named(backend).traits.takes_programs()) refuse_program("back end " + backend);
+  };
+  if (backend_named(params.backend).traits.is_native) return;  // It ignores the overrides.
+  check(params.backend);
+  for (const auto& [object, backend] : params.overrides) check(backend);
+}
+
+void refuse_program(std::string_view mechanism) {
+  throw InputError(
+      "{} must know what the threads will do next, which only a trace can tell it; run the program "
+      "without it and with --emit-trace FILE, and then run that trace",
+      mechanism);
 }
 
 }  // namespace subutai::guest

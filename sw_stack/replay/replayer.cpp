@@ -96,7 +96,8 @@ void Replayer::dispatch(traces::Event event) {
     case Op::BarrierInit:
       return Pthreads::barrier_init(*actor_, replay_.object(object));
     case Op::BarrierWait:
-      return pthreads_.barrier_wait(*actor_, replay_.object(object));
+      pthreads_.barrier_wait(*actor_, replay_.object(object));
+      return;
     case Op::CondWait:
       return cond_wait(object, event.value());
     case Op::CondSignal:

@@ -32,6 +32,7 @@ bool ObjectTable::needs_section_shape(const std::string& name) const {
 
 SyncObject& ObjectTable::add(const ObjectSpec& spec) {
   const ObjectHints& hints = spec.hints;
+  check_takes_traces(backends_.params());
   const BackendRow& row = backends_.row_for(spec.name, spec.kind);
   // An elided mutex is never called, so it must not cost a server core.
   const bool to_futex = row.traits.delegates && hints.elided;
@@ -39,7 +40,7 @@ SyncObject& ObjectTable::add(const ObjectSpec& spec) {
   if (to_delegate && !hints.sections) {
     throw InputError(
         "back end {} must know the critical sections of mutex '{}' before they run, which only a "
-        "trace can tell it",
+        "trace can tell it; run the program with --emit-trace FILE, and then run that trace",
         row.name, spec.name);
   }
   SyncObject& object = objects_.emplace_back(SyncObject{

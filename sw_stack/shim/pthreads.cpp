@@ -30,11 +30,12 @@ void Pthreads::unlock(Thread& self, SyncObject& mutex) {
   self.scheduler().after_unlock();
 }
 
-void Pthreads::barrier_wait(Thread& self, SyncObject& barrier) {
+bool Pthreads::barrier_wait(Thread& self, SyncObject& barrier) {
   const std::uint64_t round_end = Ledger::arrive_at_barrier(self, barrier);
   wait_in(self, {.what = For::Barrier, .object = &barrier, .barred = barrier.arrivals < round_end},
           [&] { barrier.as<Barrier>().wait(self); });
   Ledger::leave_barrier(barrier, round_end);
+  return (barrier.departures - 1) % barrier.count == 0;
 }
 
 void Pthreads::cond_wait(Thread& self, SyncObject& condition, SyncObject& mutex) {

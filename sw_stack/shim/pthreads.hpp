@@ -13,6 +13,10 @@ namespace subutai::guest {
 /// - Only the back end and the scheduler take simulated time.
 /// - Threads and objects may be made at any time. A killed thread never returns from its call, and
 ///   what it held stays held.
+/// - A call that gives up has taken nothing: no lock, no permit and no signal. One that need not
+///   wait succeeds even if its deadline has passed.
+/// - The caller keeps POSIX's rules: it releases only a lock that is held, and waits on a condition
+///   only with a mutex that is.
 class Pthreads {
  public:
   explicit Pthreads(Kernel& kernel) : kernel_(kernel), ledger_(kernel) {}
@@ -21,16 +25,22 @@ class Pthreads {
 
   /// Returns whether the thread had to wait for another owner.
   bool lock(Thread& self, SyncObject& mutex);
+  /// Returns whether the thread got the mutex.
+  bool lock_until(Thread& self, SyncObject& mutex, Cycles deadline);
+  bool try_lock(Thread& self, SyncObject& mutex) { return lock_until(self, mutex, at_once); }
   void unlock(Thread& self, SyncObject& mutex);
   /// Takes the place of lock() and unlock() if the mutex is `delegating`. Calls
   /// body(executor, contended) under the mutex, on the thread that the back end chooses.
   void delegate(Thread& self, SyncObject& mutex, const auto& body);
 
   static void barrier_init(Thread& self, SyncObject& barrier) { barrier.as<Barrier>().init(self); }
-  void barrier_wait(Thread& self, SyncObject& barrier);
+  /// Returns true to one thread of each round, the serial thread.
+  bool barrier_wait(Thread& self, SyncObject& barrier);
 
   /// May return without a signal.
   void cond_wait(Thread& self, SyncObject& condition, SyncObject& mutex);
+  /// The thread holds the mutex again, whatever the result. Only Woken may have used up a signal.
+  WaitResult cond_wait(Thread& self, SyncObject& condition, SyncObject& mutex, WaitLimits limits);
   static void cond_notify(Thread& self, SyncObject& condition, bool everyone);
   // For a neocondition, in place of cond_wait().
   static Word neo_sequence(Thread& self, SyncObject& condition) {
@@ -39,13 +49,26 @@ class Pthreads {
   void neo_wait(Thread& self, SyncObject& condition, Word sequence);
 
   void rw_lock(Thread& self, SyncObject& rwlock, bool exclusive);
+  bool rw_lock_until(Thread& self, SyncObject& rwlock, bool exclusive, Cycles deadline);
+  bool rw_try_lock(Thread& self, SyncObject& rwlock, bool exclusive) {
+    return rw_lock_until(self, rwlock, exclusive, at_once);
+  }
   static void rw_unlock(Thread& self, SyncObject& rwlock);
+
   void sem_wait(Thread& self, SyncObject& semaphore);
+  /// Woken means that the thread has taken a permit.
+  WaitResult sem_wait(Thread& self, SyncObject& semaphore, WaitLimits limits);
+  bool sem_try_wait(Thread& self, SyncObject& semaphore) {
+    return sem_wait(self, semaphore, {.deadline = at_once}) == WaitResult::Woken;
+  }
   static void sem_post(Thread& self, SyncObject& semaphore);
+  static std::uint64_t sem_value(Thread& self, SyncObject& semaphore);
+
   void acquire(Thread& self, SyncObject& location, Seat seat);
   static void release(Thread& self, SyncObject& location, Seat seat);
 
-  /// Once every other call on the object has returned.
+  /// Gives up the object's place in a sync unit, once every other call on it has returned. It stays
+  /// in its table: see ObjectTable::remove() for an object that is to go altogether.
   static void destroy(Thread& self, SyncObject& object) { object.primitive->destroy(self); }
   void join(Thread& self, ThreadId identity);
 

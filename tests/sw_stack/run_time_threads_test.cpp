@@ -26,7 +26,8 @@ std::vector<Settings> setups_without_hints() {
                                   {"sync.backend=futex", "os.balancing=always"},
                                   {"sync.backend=futex", "os.scheduler=fifo"}};
   for (const guest::BackendRow& row : guest::backend_table()) {
-    if (!row.traits.delegates) setups.push_back({fmt::format("sync.backend={}", row.name)});
+    if (row.traits.takes_programs() && !row.traits.is_native)
+      setups.push_back({fmt::format("sync.backend={}", row.name)});
   }
   for (Settings& setup : setups) setup.emplace_back("os.timeslot_us=20");
   return setups;
