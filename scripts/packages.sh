@@ -7,7 +7,7 @@ build_packages=(
 llvm_version=19
 test_packages=(
   libgtest-dev libgmock-dev "clang-format-$llvm_version" "clang-tidy-$llvm_version" pigz
-  python3-venv
+  python3-venv g++-riscv64-linux-gnu qemu-user
 )
 
 clang_packages=("clang-$llvm_version" "libclang-rt-$llvm_version-dev")
