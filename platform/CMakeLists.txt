@@ -34,6 +34,7 @@ subutai_library(platform
     results/operations.cpp
     results/placement.cpp
     results/reference.cpp
+    results/region.cpp
     results/replay.cpp
     results/results.cpp
     results/saturation.cpp

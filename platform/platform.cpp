@@ -56,6 +56,7 @@ Platform::Platform(const sc_core::sc_module_name& name, Config config,
   // Stopping gets us off the guest's stack, at the very event at which `subutai-vp run` ends.
   guest_.emplace(guest, chip_.machine(), make_replays(config_, traces_), nullptr,
                  [this] { lockstep_.wheel().stop(); });
+  region_meter_.emplace(*guest_, lockstep_.wheel(), [this] { return hardware_stats(); });
   lockstep_.when_stopped = [this] { finish(); };
 }
 
@@ -67,12 +68,17 @@ models::ExternalMemory& Platform::memory(TileId tile) {
   return socket_at(memories_, tile, "memories");
 }
 
-void Platform::finish() {
+HardwareStats Platform::hardware_stats() const {
   HardwareStats stats = chip_.stats();
   for (const auto& [tile, memory] : memories_) stats.tiles[index(tile)].memory = memory.stats();
+  return stats;
+}
+
+void Platform::finish() {
   const Wheel& wheel = lockstep_.wheel();
-  results_ = make_results({config_, *guest_, stats, wheel.now(), wheel.events_fired()},
-                          std::numeric_limits<std::size_t>::max());
+  FinishedRun run{config_, *guest_, hardware_stats(), wheel.now(), wheel.events_fired()};
+  run.region_meter = &*region_meter_;
+  results_ = make_results(run, std::numeric_limits<std::size_t>::max());
   finished_event_.notify(sc_core::SC_ZERO_TIME);
 }
 

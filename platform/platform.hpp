@@ -5,6 +5,7 @@
 #include "models/memory/external_memory.hpp"
 #include "platform/chip.hpp"
 #include "platform/json.hpp"
+#include "platform/results/region.hpp"
 #include "sw_stack/guest.hpp"
 #include "sync_unit/registers.hpp"
 
@@ -36,6 +37,7 @@ class Platform : public sc_core::sc_module {
   const Json& results() const;
 
  private:
+  HardwareStats hardware_stats() const;
   void finish();
 
   Config config_;
@@ -45,6 +47,7 @@ class Platform : public sc_core::sc_module {
   std::map<TileId, sync_unit::Registers> registers_;
   std::map<TileId, models::ExternalMemory> memories_;
   std::optional<guest::Guest> guest_;
+  std::optional<RegionMeter> region_meter_;
   std::optional<Json> results_;
   sc_core::sc_event finished_event_;
 };

@@ -50,8 +50,9 @@ Json run_once(const Config& config, guest::Workloads workloads, const Simulation
   hardware = new Hardware(config);
   Wheel& wheel = hardware->wheel;
   hardware->chip.observe_sync_units(options.unit_observer);
-  const guest::Guest guest(config.guest, hardware->chip.machine(), std::move(workloads),
-                           options.observer, [&] { wheel.stop(); });
+  guest::Guest guest(config.guest, hardware->chip.machine(), std::move(workloads), options.observer,
+                     [&] { wheel.stop(); });
+  const RegionMeter meter(guest, wheel, [] { return hardware->chip.stats(); });
 
   const Clock clock = config.clock;
   const double limit_ms = config.limit_ms.value_or(longest_run_ms);
@@ -60,8 +61,11 @@ Json run_once(const Config& config, guest::Workloads workloads, const Simulation
     if (events_done) events_done(guest.calls().events_done);
   });
 
-  if (guest.finished())
-    return describe({config, guest, hardware->chip.stats(), wheel.now(), wheel.events_fired()});
+  if (guest.finished()) {
+    FinishedRun run{config, guest, hardware->chip.stats(), wheel.now(), wheel.events_fired()};
+    run.region_meter = &meter;
+    return describe(std::move(run));
+  }
   if (wheel.next_due() == never || guest.deadlocked(wheel.now())) {
     throw Deadlocked("the simulated program deadlocked at {} ns:{}",
                      clock.to_ns(guest.calls().last_progress), guest.describe_deadlock());

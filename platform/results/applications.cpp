@@ -77,7 +77,8 @@ Json describe_applications(const FinishedRun& run) {
     applications.push_back({{"name", application_name(application)},
                             {"trace_hash", report.content_hash},
                             {"has_accesses", report.has_accesses},
-                            {"total_ns", clock.to_ns(end)}});
+                            {"total_ns", clock.to_ns(end)},
+                            {"region_ns", region_ns(application.region(), end, clock)}});
     Json& json = applications.back();
     const Cycles alone = run.alone.empty() ? 0 : run.alone[application.number()];
     json["alone_ns"] = run.alone.empty() ? Json() : Json(clock.to_ns(alone));
@@ -130,6 +131,7 @@ FieldTables document_applications() {
         {"trace_hash", "", "A hash of the trace's content"},
         {"has_accesses", "", "Whether the trace has memory accesses"},
         {"total_ns", "ns", "When its last thread ended, counted from the start of the run"},
+        {"region_ns", "ns", "The length of its own region of interest; `total_ns` without one"},
         {"alone_ns", "ns", "Its run time with the chip to itself; null without `report.slowdowns`"},
         {"slowdown", "", "`total_ns` over `alone_ns`; null without `report.slowdowns`"}}},
       {"Threads",

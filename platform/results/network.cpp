@@ -65,12 +65,13 @@ void warn_of_saturation(const FinishedRun& run, Json& warnings) {
 }
 
 FieldTables document_network() {
-  std::vector<std::string> places = {"noc"};
+  std::vector<std::string> places = {"noc", "region.noc"};
   for (const std::string_view key : class_keys) places.push_back(fmt::format("noc.{}", key));
   return {{"Packets", std::move(places),
            "There are four classes of traffic: to and from sync units, between caches and memory, "
            "between the kernels of different cores, and synthetic background traffic. `noc` itself "
-           "has the sum of the first three, which are the program's. Each also has a `latency`, "
+           "has the sum of the first three, which are the program's. Each but `region.noc` also "
+           "has a `latency`, "
            "the [distribution](#distributions) of the time from a packet's reaching the network "
            "interface to the arrival of its last flit.",
            fields_of<noc::PacketCounters>()},

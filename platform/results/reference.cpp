@@ -44,20 +44,23 @@ constexpr std::string_view page_ending = R"(
 FieldTable document_top_level() {
   static_assert(traces::limits::warnings == 100 && traces::limits::warning_bytes == 4096,
                 "the remarks below quote these limits");
-  return {"The run",
-          {},
-          "",
-          {{"format", "", "`\"subutai-results 1\"`"},
-           {"config", "",
-            "The resolved configuration. `--config` accepts a results file, to run it again"},
-           {"total_ns", "ns",
-            "When the last thread ended. Packets still on their way then are not counted"},
-           {"unfairness", "",
-            "The largest slowdown of an application over the smallest; null without "
-            "`report.slowdowns`"},
-           {"warnings[]", "", "The warnings, as they were printed"}},
-          "The warnings include those in each trace's header. Only the first 100 of a header are "
-          "kept, each cut to 4,096 bytes, and one more says so if there were others."};
+  return {
+      "The run",
+      {},
+      "",
+      {{"format", "", "`\"subutai-results 1\"`"},
+       {"config", "",
+        "The resolved configuration. `--config` accepts a results file, to run it again"},
+       {"total_ns", "ns",
+        "When the last thread ended. Packets still on their way then are not counted"},
+       {"region_ns", "ns",
+        "The length of the [region of interest](#the-region-of-interest); `total_ns` without one"},
+       {"unfairness", "",
+        "The largest slowdown of an application over the smallest; null without "
+        "`report.slowdowns`"},
+       {"warnings[]", "", "The warnings, as they were printed"}},
+      "The warnings include those in each trace's header. Only the first 100 of a header are "
+      "kept, each cut to 4,096 bytes, and one more says so if there were others."};
 }
 
 /// Breaks a paragraph at spaces, into lines of at most 100 columns.
@@ -86,9 +89,9 @@ std::string render_fields(const FieldTable& table) {
 FieldTables result_fields() {
   FieldTables tables = {document_top_level()};
   for (const auto document :
-       {document_applications, document_operations, document_objects, document_units,
-        document_placement, document_network, document_tiles, document_replay, document_scheduler,
-        document_delegation, document_area, document_energy, document_host}) {
+       {document_applications, document_region, document_operations, document_objects,
+        document_units, document_placement, document_network, document_tiles, document_replay,
+        document_scheduler, document_delegation, document_area, document_energy, document_host}) {
     for (FieldTable& table : document()) tables.push_back(std::move(table));
   }
   return tables;

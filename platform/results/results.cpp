@@ -25,6 +25,9 @@ Json make_results(const FinishedRun& run, std::size_t max_objects, bool per_tile
   results["format"] = results_format;
   results["config"] = to_json(run.config);
   results["total_ns"] = clock.to_ns(run.end);
+  results["region_ns"] = region_ns(run.guest.region(), run.end, clock);
+  results["region"] = describe_region(run);
+  warn_of_open_region(run, warnings);
   results["applications"] = describe_applications(run);
   results["unfairness"] = unfairness_of(results["applications"]);
   results["operations"] = describe_operations(run.guest.calls(), clock);

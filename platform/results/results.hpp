@@ -3,6 +3,7 @@
 #include "platform/config/config.hpp"
 #include "platform/hardware_stats.hpp"
 #include "platform/json.hpp"
+#include "platform/results/region.hpp"
 #include "sw_stack/guest.hpp"
 
 namespace subutai::platform {
@@ -17,6 +18,7 @@ struct FinishedRun {
   std::uint64_t wheel_events = 0;
   std::vector<Cycles> alone{};  ///< Each application's run time by itself, if that was measured.
   std::vector<guest::WorkloadReport> reports = reports_of(guest);  ///< By application.
+  const RegionMeter* region_meter = nullptr;
 };
 
 /// The document of docs/reference/results.md, with at most `max_objects` objects: those waited for

@@ -19,6 +19,14 @@ Json unfairness_of(const Json& applications);
 Json describe_marks(const FinishedRun& run);
 FieldTables document_applications();
 
+// region.cpp
+/// `end` is when the run, or the application that the region belongs to, ended.
+std::uint64_t region_ns(const guest::Region& region, Cycles end, Clock clock);
+/// Null without marks.
+Json describe_region(const FinishedRun& run);
+void warn_of_open_region(const FinishedRun& run, Json& warnings);
+FieldTables document_region();
+
 // operations.cpp
 Json describe_operations(const guest::CallStats& stats, Clock clock);
 FieldTables document_operations();

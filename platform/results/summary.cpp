@@ -59,6 +59,22 @@ std::string time_breakdown(const Json& results) {
   return table.render();
 }
 
+std::string region_breakdown(const Json& results) {
+  const Json& region = results["region"];
+  if (region.is_null()) return "";
+  double total = 0;
+  for (const auto& account : time_accounts) total += region[account.key].get<double>();
+  TextTable table({"Region of interest", format_duration(results["region_ns"]), ""});
+  for (const auto& [key, label] : time_accounts) {
+    if (region[key] > 0)
+      table.add({label, format_duration(region[key]), format_percent(region[key], total)});
+  }
+  if (region["instructions"] > 0)
+    table.add({"instructions", format_count(region["instructions"]), ""});
+  table.add({"L1 data misses", format_count(region["caches"]["l1d"]["misses"]), ""});
+  return table.render();
+}
+
 std::string call_latencies(const Json& operations) {
   TextTable table({"Call", "count", "mean", "p50", "p99", "max"});
   const auto add = [&](const std::string& label, const Json& call) {
@@ -157,9 +173,9 @@ std::string note_on_accesses(const Json& results) {
 }
 
 std::string summarize_results(const Json& results) {
-  return headline(results) + time_breakdown(results) + call_latencies(results["operations"]) +
-         contended_objects(results) + marked_intervals(results["marks"]) + summary_lines(results) +
-         note_on_accesses(results);
+  return headline(results) + time_breakdown(results) + region_breakdown(results) +
+         call_latencies(results["operations"]) + contended_objects(results) +
+         marked_intervals(results["marks"]) + summary_lines(results) + note_on_accesses(results);
 }
 
 }  // namespace subutai::platform

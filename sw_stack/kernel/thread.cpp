@@ -45,6 +45,12 @@ void Thread::exchange_identity(Thread& other) {
   std::swap(identity_, other.identity_);
 }
 
+std::array<Cycles, account_count> Thread::accounts_until(Cycles now) const {
+  std::array<Cycles, account_count> accounts = stats_.accounts;
+  if (placed() && state_ != State::Finished) accounts[index(account_)] += now - account_since_;
+  return accounts;
+}
+
 void Thread::settle_account() {
   if (account_ == Account::Sync && state_ == State::Blocked)
     stats_.sync_asleep_cycles += now() - account_since_;

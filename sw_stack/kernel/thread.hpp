@@ -119,6 +119,8 @@ class Thread : private RunQueueEntry {
   Cycles charged_to(Account account) const {
     return stats_.accounts[index(account)] + given_away_[index(account)];
   }
+  /// All accounts as they stand at `now`, also while the thread is in the middle of something.
+  std::array<Cycles, account_count> accounts_until(Cycles now) const;
   void add_sync_shares(Cycles mesh, Cycles sync_unit) {
     stats_.sync_mesh_cycles += mesh;
     stats_.sync_unit_cycles += sync_unit;

@@ -18,6 +18,12 @@ Replay::Replay(const traces::Trace& replayed, const ReplayParams& replay_params)
       values_(replayed.objects.size()),
       uses_left_(replayed.objects.size()) {
   count_uses_of_destroyed_objects();
+  for (ObjectIndex number = 0; number < trace.objects.size(); ++number) {
+    const traces::Object& object = trace.objects[number];
+    if (object.kind != traces::ObjectKind::Mark) continue;
+    if (object.name == "roi_begin") region_begin_ = number;
+    if (object.name == "roi_end") region_end_ = number;
+  }
 }
 
 void Replay::add_threads(Process& process) {

@@ -54,6 +54,12 @@ class Replay final : public Workload {
   void note_value(ObjectIndex variable, std::int64_t value) { values_[variable] = value; }
   std::int64_t value_of(ObjectIndex variable) const { return values_[variable]; }
 
+  /// The marks `roi_begin` and `roi_end` bound the region of interest.
+  void note_mark(ObjectIndex mark, Cycles now) {
+    if (mark == region_begin_) process_->region().begin(now);
+    if (mark == region_end_) process_->region().end(now);
+  }
+
   /// Destroys the object if the trace does so anywhere and this was the last use of it.
   void finish_use(Thread& self, ObjectIndex number) {
     if (uses_left_[number] == 0) return;
@@ -70,6 +76,7 @@ class Replay final : public Workload {
   std::deque<TraceThread> trace_threads_;  // By position in Trace::threads.
   std::deque<Replayer> replayers_;         // By the position of the thread that each began with.
   std::vector<SyncObject*> objects_;
+  std::optional<ObjectIndex> region_begin_, region_end_;
   std::vector<Address> data_;
   std::vector<std::int64_t> values_;
   std::vector<std::uint64_t> uses_left_;  // 0 for an object that is never destroyed.

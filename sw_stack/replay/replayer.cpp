@@ -198,6 +198,7 @@ void Replayer::add(ObjectIndex variable, std::int64_t amount) {
 }
 
 void Replayer::pass_mark(ObjectIndex mark) {
+  replay_.note_mark(mark, actor_->now());
   const PassedMark here{mark, actor_->now(), own_thread_.data_misses};
   if (const auto last = std::exchange(last_mark_, here)) {
     replay_.intervals[{last->mark, mark}].add(last->time, here.time, here.misses - last->misses);

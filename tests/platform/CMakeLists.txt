@@ -9,6 +9,7 @@ subutai_test(platform
     golden_test.cpp
     json_test.cpp
     layering_test.cpp
+    region_test.cpp
     result_fields_test.cpp
     results_test.cpp
     tiles_test.cpp

@@ -26,7 +26,7 @@ void collect_paths(const Json& json, const std::string& path, FieldPaths& paths)
 /// The fields of runs that, between them, fill every section of the results.
 FieldPaths paths_with_all_options() {
   const traces::Trace trace = trace_of(
-      "thread 0\nmark a\nlock m\ncond_wait c m until ready >= 1\nunlock m\nmark b\n"
+      "thread 0\nmark roi_begin\nlock m\ncond_wait c m until ready >= 1\nunlock m\nmark roi_end\n"
       "thread 1\ncompute 9000\nlock m\nadd ready 1\ncond_signal c\nunlock m\n"
       "thread 2-3\nlock x\nlock y\ncompute 500\nunlock x\nunlock y");
   const Settings all = {"report.slowdowns=true", "report.histograms=true",       "report.area=true",
