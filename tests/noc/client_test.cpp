@@ -104,8 +104,9 @@ TEST(MeshStats, CountEachClassAlongItsXYPath) {
 
   const noc::MeshStats stats = rig.mesh.stats();
   const noc::ClassStats& sync = stats.of(TrafficClass::Sync);
-  EXPECT_THAT((std::array{sync.packets, sync.flits, sync.packet_hops, sync.flit_hops}),
-              ElementsAre(1, 3, 2, 6));
+  EXPECT_THAT(
+      (std::array<std::uint64_t, 4>{sync.packets, sync.flits, sync.packet_hops, sync.flit_hops}),
+      ElementsAre(1, 3, 2, 6));
   EXPECT_EQ(sync.latency.max(), 13U);
   EXPECT_EQ(stats.of(TrafficClass::Coherence).packets, 0U);
 
