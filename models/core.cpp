@@ -38,8 +38,9 @@ void Core::wait_for_line(bool interruptible, Cycles deadline) {
   suspend_spinning();
 }
 
-void Core::wait_for_any_line(std::uint64_t seen) {
+void Core::wait_for_any_line(std::uint64_t seen, Cycles deadline) {
   if (changes_ != seen || interrupt_pending()) return;
+  if (deadline != never) wheel_.schedule_at(resume_, std::max(deadline, now()));
   interruptible_ = watching_line_ = watching_all_lines_ = true;
   suspend_spinning();
 }

@@ -36,6 +36,9 @@ class Core final : public CacheListener {
     instructions_ = instructions;
   }
 
+  const Cache& data_cache() const { return data_; }
+  const Cache& instruction_cache() const { return instructions_; }
+
   TileId tile() const { return port_.node().tile; }
   Cycles now() const { return wheel_.now(); }
 
@@ -52,17 +55,24 @@ class Core final : public CacheListener {
 
   void access(MemoryAccess& access) { access_through(data_, access); }
   void fetch(MemoryAccess& access) { access_through(instructions_, access); }
+  /// Returns in the cycle in which `access` takes effect, without spending the cache's hit time.
+  void acquire(const Cache& cache, MemoryAccess& access) {
+    access_through({cache.port, 0}, access);
+  }
   /// Spins, at no cost to the host, until the line accessed last may have changed.
   void wait_for_line(bool interruptible, Cycles deadline = never);
   /// Changes whenever the core loses a line or switches fibers. While it stays the same, every word
   /// that the running fiber has loaded still has the value that it saw.
   std::uint64_t changes() const { return changes_; }
   /// Spins over several lines, until changes() is no longer `seen` or an interrupt comes.
-  void wait_for_any_line(std::uint64_t seen);
+  void wait_for_any_line(std::uint64_t seen, Cycles deadline = never);
   /// Ends an interruptible spin, so that the spinner can see that another thread wants the core.
   void end_spin() {
+    ++spins_ended_;
     if (watching_line_) end_wait();
   }
+  /// How often end_spin() has been called.
+  std::uint64_t spins_ended() const { return spins_ended_; }
   std::uint64_t misses() const { return misses_; }
 
   /// A received message and the timer raise the interrupt line.
@@ -75,6 +85,7 @@ class Core final : public CacheListener {
   void end_wait();
   /// Acknowledges the timer and sets it anew; `never` turns it off.
   void set_timer(Cycles due);
+  Cycles timer_due() const { return timer_.due(); }
 
   void send(noc::Node to, noc::TrafficClass traffic_class, std::uint32_t bits,
             const noc::ShortMessage& message) {
@@ -111,6 +122,7 @@ class Core final : public CacheListener {
   /// Each core counts in a range of its own, so that a thread that has migrated sees a change.
   std::uint64_t changes_ = std::uint64_t{index(tile())} << 48;
   std::uint64_t misses_ = 0;
+  std::uint64_t spins_ended_ = 0;
   Cycles cycles_after_miss_ = 0;
   Cache data_, instructions_;
   Fifo<ReceivedMessage> inbox_;

@@ -42,6 +42,11 @@ CacheLink::CacheLink(const char* name, CacheListener& core) : socket(name), core
 
 CacheLink::~CacheLink() { payload_.clear_extension(&extension_); }
 
+void CacheLink::bind(L1Module& cache) {
+  socket.bind(cache.from_core);
+  cache_ = &cache.cache();
+}
+
 bool CacheLink::start(MemoryAccess& access) {
   extension_.access = &access;
   payload_.set_command(access.kind == AccessKind::Load ? tlm::TLM_READ_COMMAND
@@ -71,8 +76,8 @@ CoreModule::CoreModule(const sc_core::sc_module_name& name, TileId tile, Wheel& 
 }
 
 void CoreModule::bind(L1Module& data, L1Module& instructions) {
-  data_.socket.bind(data.from_core);
-  instructions_.socket.bind(instructions.from_core);
+  data_.bind(data);
+  instructions_.bind(instructions);
 }
 
 }  // namespace subutai::models

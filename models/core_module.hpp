@@ -3,7 +3,8 @@
 // The SystemC shells of the core and its L1 caches, and the TLM-2.0 link between them.
 //
 // The link carries one MemoryAccess as an extension. A hit completes on the forward call; a miss
-// is accepted, and answered with BEGIN_RESP. A lost line is a DMI invalidation.
+// is accepted, and answered with BEGIN_RESP. A lost line is a DMI invalidation. A hart's hits pass
+// the link by, through the cache's HitTable.
 
 #include <tlm>
 
@@ -22,6 +23,7 @@ class L1Module final : public noc::Client,
 
   tlm::tlm_target_socket<64> from_core{"from_core"};
 
+  L1Cache& cache() { return cache_; }
   const L1Stats& stats() const { return cache_.stats(); }
   void receive(const noc::Packet& packet) override { cache_.receive(packet); }
 
@@ -49,7 +51,10 @@ class CacheLink final : public CachePort, private tlm::tlm_bw_transport_if<> {
 
   tlm::tlm_initiator_socket<64> socket;
 
+  void bind(L1Module& cache);
+
   bool start(MemoryAccess& access) override;
+  L1Cache* direct() override { return cache_; }
 
  private:
   friend class L1Module;
@@ -68,6 +73,7 @@ class CacheLink final : public CachePort, private tlm::tlm_bw_transport_if<> {
   void invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 last) override;
 
   CacheListener& core_;
+  L1Cache* cache_ = nullptr;
   Extension extension_;
   tlm::tlm_generic_payload payload_;
 };

@@ -11,7 +11,8 @@ constexpr Address line_of(Address address) { return address & ~(line_bytes - 1);
 /// Memory holds aligned 64-bit words, all zero at the start.
 using Word = std::uint64_t;
 
-enum class AccessKind : std::uint8_t { Load, Store, Swap, CompareAndSwap, FetchAndAdd };
+/// Own gets the line as a store would, and leaves its words alone.
+enum class AccessKind : std::uint8_t { Load, Store, Swap, CompareAndSwap, FetchAndAdd, Own };
 
 /// One instruction's use of one word.
 struct MemoryAccess {
@@ -22,7 +23,12 @@ struct MemoryAccess {
 
   Word old_value = 0;      ///< Result: the word before the access.
   Cycles mesh_cycles = 0;  ///< Result: the part of a miss that its messages spent on the mesh.
+
+  /// Whether the cache then keeps the line until L1Cache::release(), whoever demands it.
+  bool holds_line = false;
 };
+
+class L1Cache;
 
 /// An L1 cache as its core sees it. The core blocks, so there is one access at a time.
 class CachePort {
@@ -32,6 +38,8 @@ class CachePort {
   /// Returns true on a hit, which takes effect now. Otherwise `access` must stay alive until the
   /// cache calls miss_served(). Either way the core then spends the cache's hit time.
   virtual bool start(MemoryAccess& access) = 0;
+  /// The cache itself, for a core that executes instructions and hits without asking.
+  virtual L1Cache* direct() { return nullptr; }
 };
 
 /// A core as its L1 cache sees it. The cache may be in mid-transition: do not call back into it.

@@ -47,6 +47,7 @@ class CacheArray {
   }
 
   void touch(Line& line) { line.last_use = ++uses_; }
+  std::uint64_t uses() const { return uses_; }
 
  private:
   std::size_t set_number(Address line) const { return line / stride_bytes_ % sets_.size(); }

@@ -25,6 +25,7 @@ L1Cache::L1Cache(noc::Port& port, Wheel& wheel, const MemoryParams& params,
 
 bool L1Cache::start(MemoryAccess& access) {
   ensure(access_ == nullptr, "an L1 cache serves one access at a time");
+  if (held_line_ != no_line) release();
   access_ = &access;
   look_up();
   if (access_ != nullptr) {
@@ -37,6 +38,37 @@ bool L1Cache::start(MemoryAccess& access) {
 
 void L1Cache::receive(const noc::Packet& packet) {
   handle(Message::arriving(packet, wheel_.now()));
+}
+
+HitTable& L1Cache::hit_table() {
+  if (!hit_table_) {
+    hit_table_ = std::make_unique<HitTable>(line_bytes);
+    hit_table_->start_uses_at(array_.uses());
+  }
+  return *hit_table_;
+}
+
+bool L1Cache::enter(Address virtual_line, Address line, std::byte* host, bool is_store,
+                    bool writable) {
+  Line* way = array_.find(line);
+  if (way == nullptr || (is_store && way->state == State::Shared)) return false;
+  if (is_store) way->state = table_.take(way->state, L1Protocol::Event::Store).next;
+  hit_table_->insert(virtual_line, host, writable && way->state == State::Modified, way);
+  return true;
+}
+
+void L1Cache::hold(Address line, Cycles until) {
+  if (line != held_line_ || until <= wheel_.now()) release();
+  held_line_ = line;
+  held_until_ = until;
+  if (held_demand_) wheel_.schedule_at(hold_ends_, until);
+}
+
+void L1Cache::release() {
+  held_line_ = no_line;
+  if (!held_demand_) return;
+  wheel_.cancel(hold_ends_);
+  handle(*std::exchange(held_demand_, std::nullopt));
 }
 
 L1Cache::State L1Cache::state_of(Address address) const {
@@ -57,11 +89,12 @@ void L1Cache::look_up() {
   if (find_line(std::span(write_back_buffer_), address) != nullptr) return;
 
   // The victim is an empty way, or else the least recently used one.
-  const auto recency = [](const Line& way) { return way.present() ? way.last_use : 0; };
+  const auto recency = [](const Line& way) { return way.present() ? way.latest_use() : 0; };
   replace(*std::ranges::min_element(array_.set_of(address), {}, recency), address, event);
 }
 
 void L1Cache::replace(Line& way, Address address, L1Protocol::Event event) {
+  revoke(way);
   Line* victim = way.present() ? &(free_buffer_entry() = way) : nullptr;
   way.address = address;
   way.state = State::Invalid;
@@ -85,7 +118,23 @@ void L1Cache::handle(const Message& message) {
   Line* line = array_.find(message.line);
   if (line == nullptr) line = find_line(std::span(write_back_buffer_), message.line);
   ensure(line != nullptr, "an L1 cache gets messages only about lines that it knows");
+  if (message.is_demand()) {
+    if (message.line == held_line_ && wheel_.now() < held_until_) {
+      ensure(!held_demand_, "a held line gets at most one demand");
+      held_demand_ = message;
+      if (held_until_ != never) wheel_.schedule_at(hold_ends_, held_until_);
+      return;
+    }
+    latest_contended_use_ = std::max(latest_contended_use_, line->latest_use());
+    revoke(*line);
+  }
   apply(*line, classify(message), message);
+}
+
+// After a downgrade the core enters the line again, for loads only.
+void L1Cache::revoke(Line& line) {
+  if (line.entry != nullptr) hit_table_->remove(*line.entry);
+  if (line.address == reserved_line_) reserved_line_ = no_line;
 }
 
 L1Protocol::Event L1Cache::classify(const Message& message) {
@@ -193,6 +242,7 @@ void L1Cache::perform(Line& line, Cycles mesh_cycles) {
   access.old_value = word;
   switch (access.kind) {
     case AccessKind::Load:
+    case AccessKind::Own:
       break;
     case AccessKind::Store:
     case AccessKind::Swap:
@@ -205,6 +255,8 @@ void L1Cache::perform(Line& line, Cycles mesh_cycles) {
       word += access.operand;
       break;
   }
+  if (access.holds_line) hold(line.address, never);
+  if (hit_table_) return hit_table_->touch(line);
   array_.touch(line);
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "models/memory/cache_array.hpp"
+#include "models/memory/hit_table.hpp"
 #include "models/memory/l1_protocol.hpp"
 #include "models/memory/message.hpp"
 #include "models/stats.hpp"
@@ -25,7 +27,24 @@ class L1Cache final : public CachePort {
   void set_listener(CacheListener& listener) { listener_ = &listener; }
 
   bool start(MemoryAccess& access) override;
+  L1Cache* direct() override { return this; }
   void receive(const noc::Packet& packet);
+
+  // For a core that executes instructions. Its data is on the host, so it needs only permission.
+  HitTable& hit_table();
+  /// Enters a line in the hit table, unless the access would miss. `host` is the line's first byte.
+  bool enter(Address virtual_line, Address line, std::byte* host, bool is_store, bool writable);
+  void count_hits(std::uint64_t hits) { stats_.hits += hits; }
+  /// In HitTable::uses(), the latest use of any line that another cache has since demanded.
+  std::uint64_t latest_contended_use() const { return latest_contended_use_; }
+
+  /// Makes a demand for a line that is here wait until cycle `until`, release() or the next
+  /// start().
+  void hold(Address line, Cycles until);
+  void release();
+  /// A reservation lasts while the line stays here and may be written.
+  void reserve(Address line) { reserved_line_ = line; }
+  bool is_reserved(Address line) const { return reserved_line_ == line; }
 
   const L1Stats& stats() const { return stats_; }
   /// Invalid for a line in the write-back buffer, which the core cannot use.
@@ -33,10 +52,11 @@ class L1Cache final : public CachePort {
   const auto& transitions_taken() const { return table_.taken(); }
 
  private:
-  struct Line {
+  static constexpr Address no_line = 1;
+
+  struct Line : HitTable::Link {
     Address address = 0;
     State state = State::Invalid;
-    std::uint64_t last_use = 0;
     LineData data{};
 
     bool present() const { return state != State::Invalid; }
@@ -47,6 +67,7 @@ class L1Cache final : public CachePort {
   Line& free_buffer_entry();
 
   void handle(const Message& message);
+  void revoke(Line& line);
   L1Protocol::Event classify(const Message& message);
   void apply(Line& line, L1Protocol::Event event, const Message& cause);
   void act(L1Protocol::Action action, Line& line, const Message& cause);
@@ -68,6 +89,14 @@ class L1Cache final : public CachePort {
   int acks_missing_ = 0;  ///< Negative if some came before the reply that gives their number.
   std::optional<Message> deferred_;  ///< A demand for the line that the current miss waits for.
   L1Stats stats_;
+
+  std::unique_ptr<HitTable> hit_table_;  ///< Made at first use, since traces need none.
+  std::uint64_t latest_contended_use_ = 0;
+  Address reserved_line_ = no_line;
+  Address held_line_ = no_line;
+  Cycles held_until_ = 0;
+  std::optional<Message> held_demand_;
+  Event hold_ends_ = Event::calling<&L1Cache::release>(this);
 };
 
 }  // namespace subutai::models

@@ -72,6 +72,7 @@ struct Message {
   }
 
   bool is_put() const { return type == MessageType::PutClean || type == MessageType::PutDirty; }
+  bool is_demand() const { return type >= MessageType::Invalidate && type <= MessageType::Recall; }
   bool is_request() const {
     return type == MessageType::GetShared || type == MessageType::GetModified || is_put();
   }

@@ -1,1 +1,20 @@
 #include "models/riscv/hart.hpp"
+
+#include "models/riscv/engine.hpp"
+
+namespace subutai::riscv {
+
+Hart::Hart(Mmu& mmu) : engine_(std::make_unique<Engine>(mmu)) {}
+Hart::Hart(Hart&&) noexcept = default;
+Hart::~Hart() = default;
+
+Trap Hart::run(models::Core& core) { return engine_->run(core, registers); }
+void Hart::pass_hook() { engine_->pass_hook(); }
+void Hart::stop() { engine_->stop(); }
+bool Hart::is_spinning() const { return engine_->is_spinning(); }
+void Hart::touch(models::Core& core, Address physical, Use use) {
+  engine_->touch(core, physical, use);
+}
+const HartStats& Hart::stats() const { return engine_->stats(); }
+
+}  // namespace subutai::riscv

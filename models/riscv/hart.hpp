@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "models/core.hpp"
 #include "models/riscv/mmu.hpp"
 #include "models/riscv/registers.hpp"
@@ -33,10 +35,14 @@ struct HartStats {
   Cycles spin_cycles = 0;   ///< In loops that only wait for another thread's store.
 };
 
+class Engine;
+
 /// One thread of RV64GC instructions, in user mode. It knows nothing of Linux.
 class Hart {
  public:
   explicit Hart(Mmu& mmu);
+  Hart(Hart&&) noexcept;
+  ~Hart();
 
   /// Valid, and free to change, outside run().
   Registers registers;
@@ -48,7 +54,8 @@ class Hart {
   void pass_hook();
   /// From another fiber: makes run() return Cause::Interrupt soon, also out of a spin.
   void stop();
-  /// Whether it sleeps in a loop that only another thread's store can end.
+  /// Whether it sleeps in a loop that only another thread's store can end. If so, `registers`
+  /// are those at the top of that loop.
   bool is_spinning() const;
 
   /// For the kernel, outside run(): gets the line of a physical address into the core's L1, as a
@@ -57,6 +64,9 @@ class Hart {
   void touch(models::Core& core, Address physical, Use use);
 
   const HartStats& stats() const;
+
+ private:
+  std::unique_ptr<Engine> engine_;
 };
 
 }  // namespace subutai::riscv

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <memory>
+
 #include "models/riscv/page_table.hpp"
 #include "models/riscv/params.hpp"
 
 namespace subutai::riscv {
+
+class CodeCache;
+class Translations;
 
 /// What the harts of one address space share: its translations, its decoded code and its hooks.
 /// No call takes simulated time, and each may be made while other harts are inside Hart::run().
@@ -12,6 +17,7 @@ class Mmu {
  public:
   /// Both must outlive it.
   Mmu(PageTable& pages, const HartParams& params);
+  ~Mmu();
 
   /// The pages have another frame or protection, or none. After this no hart uses their old host
   /// memory or the code decoded from them, not even one that is waiting for a miss.
@@ -27,6 +33,15 @@ class Mmu {
 
   /// Without timing, harts pass the caches by, and every instruction takes one cycle.
   void set_timed(bool timed);
+  bool timed() const { return timed_; }
+
+ private:
+  friend class Engine;
+
+  const HartParams& params_;
+  bool timed_ = true;
+  std::unique_ptr<Translations> translations_;
+  std::unique_ptr<CodeCache> code_;
 };
 
 }  // namespace subutai::riscv

@@ -1,0 +1,166 @@
+#pragma once
+
+#include "models/memory/l1_cache.hpp"
+#include "models/riscv/code_cache.hpp"
+#include "models/riscv/float_state.hpp"
+#include "models/riscv/hart.hpp"
+
+namespace subutai::riscv {
+
+/// The inside of a Hart. Handlers pass from one to the next while all is ordinary, and leave
+/// everything else to the functions here, which then return to the loop in run().
+///
+/// The hart runs ahead of the chip, by `lead_` cycles, for as long as it hits. Whenever it waits
+/// for the chip, other fibers run and may drop any code or translation, so no function here keeps
+/// an Op or a Page across a wait.
+class Engine {
+ public:
+  explicit Engine(Mmu& mmu);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  // For the Hart.
+  Trap run(models::Core& core, Registers& registers);
+  void pass_hook() { passes_hook_ = true; }
+  void stop();
+  bool is_spinning() const;
+  void touch(models::Core& core, Address physical, Use use);
+  const HartStats& stats() const { return stats_; }
+
+  /// Makes a hart that sleeps in a loop look again.
+  void wake();
+
+  // For the handlers.
+  RegisterFile x{}, f{};
+  models::HitTable* data = nullptr;
+  models::HitTable* fetches = nullptr;
+  CodeCache* code;
+  Tally taken_penalty = 0;
+  FloatState floats;
+
+  // None is inlined, so that a handler needs no frame.
+  // For the first two, `tally` includes the instruction.
+  [[gnu::noinline]] void branch_slowly(const Op* op, Tally tally);
+  [[gnu::noinline]] void jump_slowly(Address pc, Tally tally);
+
+  [[gnu::noinline]] void fetch_slowly(const Op* op, Tally tally);
+  [[gnu::noinline]] void load_slowly(const Op* op, Tally tally, Address bytes, Function extend,
+                                     std::uint64_t* rd);
+  [[gnu::noinline]] void store_slowly(const Op* op, Tally tally, Address bytes,
+                                      std::uint64_t value);
+  [[gnu::noinline]] void amo(const Op* op, Tally tally, Address bytes, Function function);
+  [[gnu::noinline]] void load_reserved(const Op* op, Tally tally, Address bytes);
+  [[gnu::noinline]] void store_conditional(const Op* op, Tally tally, Address bytes);
+
+  [[gnu::noinline]] void borrow_host_floats(const Op* op, Tally tally);
+  [[gnu::noinline]] void access_csr(const Op* op, Tally tally, Function update, bool is_immediate);
+  [[gnu::noinline]] void fence_instructions(const Op* op, Tally tally);
+  [[gnu::noinline]] void call_system(const Op* op, Tally tally);
+  [[gnu::noinline]] void call_hook(const Op* op, Tally tally);
+  [[gnu::noinline]] void break_here(const Op* op, Tally tally);
+  [[gnu::noinline]] void refuse(const Op* op, Tally tally);
+
+ private:
+  struct Reservation {
+    Address address = 0;
+    Address bytes = 0;
+    Address line = 0;  ///< Physical.
+    std::uint64_t value = 0;
+    std::uint64_t instructions = 0;  ///< The hart's count, at the LR.
+    Cycles made = 0;                 ///< By the chip's clock.
+    Cycles held_until = 0;
+  };
+  struct Sleep {
+    std::uint64_t changes = 0;  ///< The core's, when the loop last looked.
+    bool is_endless = false;
+    bool is_waiting = false;  ///< Not while it is still catching up.
+    bool woken = false;
+  };
+
+  // Time, in engine.cpp.
+  void run_slice();
+  Cycles lead_allowed() const;
+  bool is_finishing_reservation() const;
+  bool must_stop() const { return stopping_ || core_->interrupt_pending(); }
+  void settle(Tally tally);
+  void stop_at(const Op* op, Tally tally);
+  void count_hits();
+  void catch_up();
+  void refresh();
+  void save_registers();
+  void trap(Trap::Cause cause, std::uint64_t value = 0) { trap_ = Trap{cause, value}; }
+  void trap_as_illegal();
+  std::optional<std::uint64_t> read_csr(std::uint32_t number);
+  bool write_csr(std::uint32_t number, std::uint64_t value);
+
+  /// Does the `work` of an instruction that may wait or trap. It is given a copy of the Op.
+  void perform(const Op* op, Tally tally, const auto& work) {
+    const Op own = *op, following = op[1];
+    stop_at(op, tally);
+    const std::uint64_t generation = code->generation();
+    work(own);
+    if (trap_) return;
+    charge(following.before - own.before);
+    pc_ = following.pc;
+    if (code->generation() == generation && following.run != nullptr) next_ = op + 1;
+  }
+  void charge(Tally cost) {
+    stats_.instructions += instructions_in(cost);
+    lead_ += cycles_in(cost) * slowness_;
+  }
+
+  // Memory, in engine_memory.cpp.
+  const Page* translate(Address address, Use use);
+  bool enter(Address address, Use use, const Page& page);
+  bool refill(Address address, Address bytes, Use use);
+  std::byte* reach(Address address, Use use, bool keeps_line = false);
+  void miss(Address physical, Use use);
+  bool transfer(Address address, Address bytes, Use use, std::uint64_t& value);
+  void fetch_with_waiting(const Op* op, Tally tally);
+  void load_with_waiting(const Op* op, Tally tally, Address bytes, Function extend,
+                         std::uint64_t* rd);
+  void store_with_waiting(const Op* op, Tally tally, Address bytes, std::uint64_t value);
+  bool is_aligned(Address address, Address bytes);
+  bool holds_reservation(Address address, Address bytes);
+  models::L1Cache& cache_for(Use use) const { return use == Use::Fetch ? *l1i_ : *l1d_; }
+
+  // Spinning, in engine_spin.cpp.
+  struct Round;
+  void spin(const SpinLoop& loop);
+  std::optional<Round> round_of(const SpinLoop& loop);
+  void sleep(const Round& round, std::uint64_t most_rounds);
+
+  Mmu& mmu_;
+  Translations& translations_;
+  const HartParams& params_;
+  HartStats stats_;
+
+  // Of the current run().
+  models::Core* core_ = nullptr;
+  Registers* registers_ = nullptr;
+  models::L1Cache* l1d_ = nullptr;
+  models::L1Cache* l1i_ = nullptr;
+  bool is_on_slow_tile_ = false;
+  bool timed_ = true;
+  Cycles slowness_ = 1;
+  Cycles extra_hit_cycles_ = 0;  ///< Beyond the one that a load or a store has anyway.
+
+  Address pc_ = 0;
+  const Op* next_ = nullptr;  ///< The Op at `pc_`, if it is known.
+  std::uint64_t generation_ = 0;
+  Tally slice_start_ = 0;
+  Cycles lead_ = 0;
+  Cycles quantum_;
+  std::uint64_t uses_in_step_ = 0;  ///< The data cache's, when the hart last caught up.
+  std::optional<Trap> trap_;
+  std::optional<Reservation> reservation_;
+  std::optional<Sleep> sleep_;
+  std::vector<Address> watched_;
+  bool stopping_ = false;
+  bool passes_hook_ = false;
+  /// The pc and the count of instructions at which a hook does not trap.
+  std::optional<std::pair<Address, std::uint64_t>> passed_hook_;
+};
+
+}  // namespace subutai::riscv

@@ -1,0 +1,269 @@
+// Every access that the hit table does not serve.
+
+#include <cstring>
+
+#include "models/riscv/engine.hpp"
+#include "models/riscv/integer.hpp"
+
+namespace subutai::riscv {
+namespace {
+
+using models::line_bytes;
+using models::line_of;
+
+/// An atomic's word is sign-extended.
+std::uint64_t extend_atomic(std::uint64_t value, Address bytes) {
+  return bytes == 4 ? integer::sext32(value) : value;
+}
+
+std::uint64_t read_atomic(const std::byte* host, Address bytes) {
+  std::uint64_t value = 0;
+  std::memcpy(&value, host, bytes == 4 ? 4 : 8);
+  return extend_atomic(value, bytes);
+}
+
+Trap::Cause fault_of(Use use) {
+  if (use == Use::Fetch) return Trap::Cause::FetchFault;
+  return use == Use::Load ? Trap::Cause::LoadFault : Trap::Cause::StoreFault;
+}
+
+Address physical_line(const Page& page, Address address) {
+  return page.physical + line_of(address % page_bytes);
+}
+
+models::MemoryAccess permission_for(Address physical, Use use) {
+  return {use == Use::Store ? models::AccessKind::Own : models::AccessKind::Load,
+          line_of(physical)};
+}
+
+}  // namespace
+
+const Page* Engine::translate(Address address, Use use) {
+  if (const Page* page = translations_.recent(address, use)) return page;
+  floats.give_back();
+  return translations_.translate(address, use);
+}
+
+// Makes the hit table serve this use of the address, if that takes no time. The table lets every
+// entry be loaded from, as RISC-V does every page that may be written.
+bool Engine::enter(Address address, Use use, const Page& page) {
+  if (timed_) {
+    return cache_for(use).enter(line_of(address), physical_line(page, address),
+                                page.host + line_of(address % page_bytes), use == Use::Store,
+                                page.writable || use == Use::Store);
+  }
+  if (use == Use::Store && translations_.is_watched(page_of(address))) return false;
+  if (use == Use::Fetch) return true;
+  const bool is_writable =
+      use == Use::Store || (page.writable && !translations_.is_watched(page_of(address)));
+  data->insert(address, page.host, is_writable);
+  return true;
+}
+
+[[gnu::noinline]] bool Engine::refill(Address address, Address bytes, Use use) {
+  if (data->tag_for(address, bytes) != data->tag_for(address, 1)) return false;
+  const Page* page = translate(address, use);
+  return page != nullptr && enter(address, use, *page);
+}
+
+// Gets the right to one line, and returns where the address is on the host, or null after a fault.
+// The caller must make its access before it waits again.
+std::byte* Engine::reach(Address address, Use use, bool keeps_line) {
+  std::optional<Address> granted;
+  while (const Page* page = translate(address, use)) {
+    const Address line = physical_line(*page, address);
+    const bool is_here = enter(address, use, *page);
+    if (timed_ && !is_here) {
+      miss(line, use);
+      granted = line;
+      continue;
+    }
+    if (timed_ && granted != line) {
+      models::HitTable& table = use == Use::Fetch ? *fetches : *data;
+      table.hit(table.entry_for(address));
+    }
+    if (!timed_ && use == Use::Store) translations_.wake(address, address + 1);
+    if (granted && !(keeps_line && timed_)) cache_for(use).release();
+    return page->host + address % page_bytes;
+  }
+  if (granted) cache_for(use).release();
+  trap(fault_of(use), address);
+  return nullptr;
+}
+
+// The cache holds the line until reach() releases it, in the same cycle. Otherwise a demand that
+// was already waiting would take it before the hart has made its access.
+void Engine::miss(Address physical, Use use) {
+  catch_up();
+  models::MemoryAccess access = permission_for(physical, use);
+  access.holds_line = true;
+  const Cycles begin = core_->now();
+  core_->acquire(use == Use::Fetch ? core_->instruction_cache() : core_->data_cache(), access);
+  stats_.stall_cycles += core_->now() - begin;
+  refresh();
+  if (use == Use::Fetch) return;
+  ++stats_.data_misses;
+  lead_ += extra_hit_cycles_;
+}
+
+// An access that crosses lines gets one after the other, and then takes effect at once or not at
+// all.
+bool Engine::transfer(Address address, Address bytes, Use use, std::uint64_t& value) {
+  const Address first_bytes = std::min(bytes, line_bytes - address % line_bytes);
+  const bool crosses = first_bytes < bytes;
+  std::byte* first = reach(address, use);
+  if (first == nullptr) return false;
+  std::byte* second = first;
+  if (crosses) {
+    if (second = reach(address + first_bytes, use); second == nullptr) return false;
+    const Page* page = translate(address, use);
+    if (page == nullptr) {
+      trap(fault_of(use), address);
+      return false;
+    }
+    first = page->host + address % page_bytes;
+  }
+  auto* own = reinterpret_cast<std::byte*>(&value);
+  if (use == Use::Load) {
+    std::copy_n(second, bytes - first_bytes, std::copy_n(first, first_bytes, own));
+    return true;
+  }
+  std::copy_n(own, first_bytes, first);
+  std::copy_n(own + first_bytes, bytes - first_bytes, second);
+  // Another hart may have got the first line meanwhile, and gone to sleep on it.
+  if (crosses) translations_.wake(address, address + 1);
+  return true;
+}
+
+// After a refill the instruction starts again, and hits. The rest is kept out of line, so that the
+// compiler can make that call a jump too.
+void Engine::fetch_slowly(const Op* op, Tally tally) {
+  if (refill(op->pc + op->imm, 1, Use::Fetch)) return op->run(*this, op, tally);
+  fetch_with_waiting(op, tally);
+}
+
+[[gnu::noinline]] void Engine::fetch_with_waiting(const Op* op, Tally tally) {
+  perform(op, tally, [this](const Op& own) { reach(own.pc + own.imm, Use::Fetch); });
+}
+
+void Engine::load_slowly(const Op* op, Tally tally, Address bytes, Function extend,
+                         std::uint64_t* rd) {
+  const Address address = x[op->rs1] + op->imm;
+  if (refill(address, bytes, Use::Load)) return op->run(*this, op, tally);
+  load_with_waiting(op, tally, bytes, extend, rd);
+}
+
+[[gnu::noinline]] void Engine::load_with_waiting(const Op* op, Tally tally, Address bytes,
+                                                 Function extend, std::uint64_t* rd) {
+  const Address address = x[op->rs1] + op->imm;
+  perform(op, tally, [&](const Op&) {
+    if (std::uint64_t value = 0; transfer(address, bytes, Use::Load, value)) *rd = extend(value, 0);
+  });
+}
+
+void Engine::store_slowly(const Op* op, Tally tally, Address bytes, std::uint64_t value) {
+  const Address address = x[op->rs1] + op->imm;
+  if (refill(address, bytes, Use::Store)) return op->run(*this, op, tally);
+  store_with_waiting(op, tally, bytes, value);
+}
+
+[[gnu::noinline]] void Engine::store_with_waiting(const Op* op, Tally tally, Address bytes,
+                                                  std::uint64_t value) {
+  const Address address = x[op->rs1] + op->imm;
+  perform(op, tally, [&](const Op&) { transfer(address, bytes, Use::Store, value); });
+}
+
+bool Engine::is_aligned(Address address, Address bytes) {
+  if (address % bytes != 0) trap(Trap::Cause::MisalignedAtomic, address);
+  return !trap_;
+}
+
+void Engine::amo(const Op* op, Tally tally, Address bytes, Function function) {
+  perform(op, tally, [&](const Op& own) {
+    const Address address = x[own.rs1];
+    if (!is_aligned(address, bytes)) return;
+    if (timed_) catch_up();
+    std::byte* host = reach(address, Use::Store);
+    if (host == nullptr) return;
+    const std::uint64_t old = read_atomic(host, bytes);
+    const std::uint64_t result = function(old, extend_atomic(x[own.rs2], bytes));
+    std::memcpy(host, &result, bytes);
+    x[own.rd] = old;
+  });
+}
+
+void Engine::load_reserved(const Op* op, Tally tally, Address bytes) {
+  perform(op, tally, [&](const Op& own) {
+    const Address address = x[own.rs1];
+    if (!is_aligned(address, bytes)) return;
+    // One reservation never runs into the next, or a loop of LRs would shut out the rest of the
+    // chip.
+    reservation_.reset();
+    if (timed_ || lead_ >= lead_allowed()) catch_up();
+    l1d_->release();
+    if (must_stop()) return trap(Trap::Cause::Interrupt);
+
+    // It takes the line for writing, so that the SC will hit.
+    const Use use = timed_ && translate(address, Use::Store) != nullptr ? Use::Store : Use::Load;
+    const std::byte* host = reach(address, use, /*keeps_line=*/true);
+    if (host == nullptr) return;
+    reservation_ = {.address = address,
+                    .bytes = bytes,
+                    .line = physical_line(*translate(address, use), address),
+                    .value = read_atomic(host, bytes),
+                    .instructions = stats_.instructions,
+                    .made = core_->now(),
+                    .held_until = core_->now() + params_.reservation_cycles};
+    x[own.rd] = reservation_->value;
+    if (!timed_) return;
+    l1d_->reserve(reservation_->line);
+    l1d_->hold(reservation_->line, reservation_->held_until);
+  });
+}
+
+// No other hart has run unless the chip's clock has. If it has, the cache knows of their stores,
+// but not of the kernel's, which only the value can show.
+bool Engine::holds_reservation(Address address, Address bytes) {
+  if (!reservation_ || reservation_->address != address || reservation_->bytes != bytes)
+    return false;
+  if (reservation_->made == core_->now()) return true;
+  const Page* page = translate(address, Use::Load);
+  return timed_ && l1d_->is_reserved(reservation_->line) && page != nullptr &&
+         physical_line(*page, address) == reservation_->line &&
+         read_atomic(page->host + address % page_bytes, bytes) == reservation_->value;
+}
+
+void Engine::store_conditional(const Op* op, Tally tally, Address bytes) {
+  perform(op, tally, [&](const Op& own) {
+    const Address address = x[own.rs1];
+    if (!is_aligned(address, bytes)) return;
+    const bool succeeds = holds_reservation(address, bytes);
+    if (succeeds) {
+      std::byte* host = reach(address, Use::Store);
+      if (host == nullptr) return;
+      std::memcpy(host, &x[own.rs2], bytes);
+      if (timed_)
+        l1d_->hold(reservation_->line, std::min(reservation_->held_until, core_->now() + lead_));
+    }
+    reservation_.reset();
+    x[own.rd] = succeeds ? 0 : 1;
+  });
+}
+
+// The hit time comes first, so that the line is still here on return.
+void Engine::touch(models::Core& core, Address physical, Use use) {
+  if (!mmu_.timed()) {
+    core.execute(1);
+    if (use == Use::Store) translations_.wake_physical(physical);
+    return;
+  }
+  const models::Core::Cache& cache =
+      use == Use::Fetch ? core.instruction_cache() : core.data_cache();
+  core.execute(cache.hit_cycles);
+  models::MemoryAccess access = permission_for(physical, use);
+  access.holds_line = true;
+  core.acquire(cache, access);
+  cache.port->direct()->hold(access.address, core.now() + 1);
+}
+
+}  // namespace subutai::riscv

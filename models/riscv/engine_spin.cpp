@@ -1,0 +1,109 @@
+// A hart sleeps through the rounds of a spin loop, and is then charged as if it had run them.
+
+#include <cstring>
+
+#include "models/riscv/engine.hpp"
+
+namespace subutai::riscv {
+namespace {
+
+/// Fewer rounds are quicker to run than to sleep through.
+constexpr std::uint64_t fewest_rounds = 4;
+/// A counted loop sleeps no longer at a time, so that its end is a cycle that the clock can hold.
+constexpr Cycles longest_sleep = Cycles{1} << 48;
+
+}  // namespace
+
+/// What one round costs.
+struct Engine::Round {
+  Cycles cycles = 0;
+  std::uint64_t instructions = 0;
+  std::uint64_t loads = 0;
+  std::uint64_t fetches = 0;
+};
+
+void Engine::spin(const SpinLoop& loop) {
+  watched_.clear();
+  RegisterFile after = x;
+  const std::uint64_t most_rounds = loop.try_round(after, [this](Address address, Address bytes) {
+    std::optional<std::uint64_t> value;
+    if (address % bytes != 0 || !refill(address, bytes, Use::Load)) return value;
+    watched_.push_back(models::line_of(address));
+    std::memcpy(&value.emplace(), translate(address, Use::Load)->host + address % page_bytes,
+                bytes);
+    return value;
+  });
+  const std::optional<Round> round = most_rounds < fewest_rounds ? std::nullopt : round_of(loop);
+  if (!round) return;
+
+  const Cycles begin = core_->now() + lead_;
+  const bool was_timed = timed_;
+  sleep(*round, most_rounds);
+
+  // The round in which the hart is woken is finished on the old values.
+  const Cycles slept = core_->now() - begin;
+  const std::uint64_t rounds = (slept + round->cycles - 1) / round->cycles;
+  if (rounds == 0) return;
+  x = after;
+  loop.count(x, rounds - 1);
+  lead_ = rounds * round->cycles - slept;
+  stats_.instructions += rounds * round->instructions;
+  stats_.spin_cycles += rounds * round->cycles;
+  if (!was_timed) return;
+  l1d_->count_hits(rounds * round->loads);
+  l1i_->count_hits(rounds * round->fetches);
+}
+
+// Nothing if a fetch would miss.
+std::optional<Engine::Round> Engine::round_of(const SpinLoop& loop) {
+  Round round{.instructions = loop.steps().size(), .loads = watched_.size()};
+  if (!timed_) {
+    round.cycles = round.instructions;
+    return round;
+  }
+  Address line = models::line_of(loop.steps().back().instruction.next_pc() - 1);
+  for (const auto& [instruction, taken] : loop.steps()) {
+    round.cycles += (taken ? params_.taken_branch_cycles : instruction.cycles(params_)) * slowness_;
+    for (const Address address : {instruction.op.pc, instruction.next_pc() - 1}) {
+      if (std::exchange(line, models::line_of(address)) == models::line_of(address)) continue;
+      if (!refill(address, 1, Use::Fetch)) return std::nullopt;
+      ++round.fetches;
+    }
+  }
+  round.cycles += round.loads * extra_hit_cycles_;
+  return round;
+}
+
+// The watch begins before the hart catches up, since that is when the loop saw its values.
+void Engine::sleep(const Round& round, std::uint64_t most_rounds) {
+  // A loop that loads nothing must still wake if its code goes.
+  if (watched_.empty()) translations_.watch(0, never, *this);
+  for (const Address line : watched_) {
+    translations_.watch(line, translate(line, Use::Load)->physical + line % page_bytes, *this);
+  }
+  sleep_ = {.changes = core_->changes(), .is_endless = most_rounds == never};
+  const std::uint64_t spins_ended = core_->spins_ended();
+  reservation_.reset();
+  catch_up();
+  save_registers();
+  if (!sleep_->woken && !stopping_ && core_->spins_ended() == spins_ended) {
+    const Cycles cycles = std::min(most_rounds, longest_sleep / round.cycles) * round.cycles;
+    sleep_->is_waiting = true;
+    core_->wait_for_any_line(sleep_->changes, sleep_->is_endless ? never : core_->now() + cycles);
+  }
+  sleep_.reset();
+  translations_.stop_watching(*this);
+  refresh();
+  if (core_->spins_ended() != spins_ended) stopping_ = true;
+}
+
+void Engine::wake() {
+  if (sleep_ && !std::exchange(sleep_->woken, true) && sleep_->is_waiting) core_->end_wait();
+}
+
+bool Engine::is_spinning() const {
+  return sleep_ && sleep_->is_endless && sleep_->is_waiting && !sleep_->woken &&
+         sleep_->changes == core_->changes();
+}
+
+}  // namespace subutai::riscv
