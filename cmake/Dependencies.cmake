@@ -4,6 +4,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd>=1.4)
 pkg_check_modules(Elf REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(Nettle REQUIRED IMPORTED_TARGET nettle)
 find_package(ZLIB REQUIRED)
 
 include(${CMAKE_CURRENT_LIST_DIR}/SystemC.cmake)

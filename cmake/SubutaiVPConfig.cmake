@@ -9,9 +9,11 @@ include(${CMAKE_CURRENT_LIST_DIR}/SystemC.cmake)
 subutai_find_systemc(@systemc_release@...<@systemc_next_release@ HINTS "@systemc_hint@")
 pkg_check_modules(Zstd QUIET IMPORTED_TARGET libzstd>=1.4)
 pkg_check_modules(Elf QUIET IMPORTED_TARGET libelf)
-if(NOT TARGET subutai::systemc OR NOT Zstd_FOUND OR NOT Elf_FOUND)
+pkg_check_modules(Nettle QUIET IMPORTED_TARGET nettle)
+if(NOT TARGET subutai::systemc OR NOT Zstd_FOUND OR NOT Elf_FOUND OR NOT Nettle_FOUND)
   set(SubutaiVP_FOUND FALSE)
-  set(SubutaiVP_NOT_FOUND_MESSAGE "It needs SystemC @systemc_release@, libelf, and libzstd 1.4 or later")
+  set(SubutaiVP_NOT_FOUND_MESSAGE
+    "It needs SystemC @systemc_release@, libelf, Nettle, and libzstd 1.4 or later")
   return()
 endif()
 

@@ -3,6 +3,7 @@
 build_packages=(
   g++ cmake ninja-build pkg-config libsystemc-dev libboost-context-dev
   libboost-program-options-dev nlohmann-json3-dev libfmt-dev libzstd-dev zlib1g-dev libelf-dev
+  nettle-dev
 )
 llvm_version=19
 test_packages=(

@@ -11,6 +11,10 @@
 namespace subutai::guest {
 
 class LinuxProcess;
+struct Invocation;
+namespace vfs {
+struct View;
+}
 
 /// The content of a regular file, for the loader and for `mmap`. It outlives its descriptor.
 class Mappable {
@@ -33,6 +37,9 @@ class Files {
  public:
   /// It uses only the process's invocation and params until the program runs.
   explicit Files(LinuxProcess& process);
+  /// To check a program before it runs. It has no /dev, /proc or /sys.
+  explicit Files(const Invocation& invocation);
+  ~Files();
 
   // These throw SystemCallError.
   std::shared_ptr<Mappable> program();
@@ -43,6 +50,12 @@ class Files {
 
   /// Adds `inputs` and `outputs`, once the program has ended.
   void report(ProgramReport& report) const;
+
+  /// For the rows of file_calls().
+  vfs::View& view() { return *view_; }
+
+ private:
+  std::unique_ptr<vfs::View> view_;
 };
 
 /// The rows of the system calls on paths and descriptors, `mmap` apart.
