@@ -27,7 +27,7 @@ function(subutai_test_runs_program folder)
   target_compile_definitions(${folder}_test PRIVATE SUBUTAI_PROGRAM="$<TARGET_FILE:subutai-vp>")
 endfunction()
 
-foreach(folder sim io traces noc sync_unit models sw_stack platform fuzz recorder programs
+foreach(folder sim io traces noc sync_unit models riscv sw_stack platform fuzz recorder programs
     performance bench)
   add_subdirectory(${folder})
 endforeach()

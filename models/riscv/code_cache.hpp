@@ -27,6 +27,11 @@ class CodeCache {
   const Op* block_at(Address pc);
   /// The loop that the branch at `pc` closes, if it can do nothing but wait.
   std::shared_ptr<const SpinLoop> spin_loop(Address head, Address pc);
+  /// False once the loop's code has been dropped.
+  bool knows(const SpinLoop& loop) const {
+    const auto known = spin_loops_.find(loop.steps().back().instruction.op.pc);
+    return known != spin_loops_.end() && known->second.get() == &loop;
+  }
   /// Nothing if they cannot be fetched.
   std::optional<std::uint32_t> bits_at(Address pc);
 

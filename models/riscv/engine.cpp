@@ -16,7 +16,7 @@ constexpr Cycles longest_slice = 1024;
 #endif
 
 /// The quantum of a hart that has just run ahead on a line that another core wanted.
-constexpr Cycles contended_quantum = 16;
+constexpr Cycles contended_quantum = 8;
 
 /// The specification promises progress to loops of up to 16 instructions from an LR to its SC.
 constexpr std::uint64_t reservation_instructions = 16;
@@ -59,6 +59,7 @@ Trap Engine::run(models::Core& core, Registers& registers) {
   if (std::exchange(reservation_, std::nullopt)) l1d_->release();
   catch_up();
   save_registers();
+  registers_ = nullptr;
   if (trap_->cause == Trap::Cause::Interrupt) stopping_ = false;
   return *std::exchange(trap_, std::nullopt);
 }
@@ -68,6 +69,17 @@ void Engine::save_registers() {
   std::copy_n(f.begin(), registers_->f.size(), registers_->f.begin());
   registers_->fcsr = floats.fcsr();
   registers_->pc = pc_;
+}
+
+HartStats Engine::stats() const {
+  HartStats stats = stats_;
+  if (stalled_since_ != never) stats.stall_cycles += core_->now() - stalled_since_;
+  if (sleep_ && core_->now() > sleep_->begin) {
+    const Cycles slept = core_->now() - sleep_->begin;
+    stats.spin_cycles += slept;
+    stats.instructions += slept / sleep_->round.cycles * sleep_->round.instructions;
+  }
+  return stats;
 }
 
 void Engine::stop() {
@@ -81,7 +93,7 @@ void Engine::run_slice() {
     if (must_stop()) return trap(Trap::Cause::Interrupt);
     const Cycles allowed = lead_allowed();
     if (lead_ >= allowed) {
-      quantum_ = std::min(2 * quantum_, params_.quantum_cycles);
+      quantum_ = std::min(quantum_ + quantum_ / 2, params_.quantum_cycles);
       return catch_up();
     }
     cycles = std::min(allowed - lead_, longest_slice);
@@ -185,7 +197,10 @@ void Engine::branch_slowly(const Op* op, Tally tally) {
   const bool stays_in_line = timed_ && models::line_of(pc_) == models::line_of(end - 1);
   next_ = stays_in_line ? block + 1 : block;
   const bool leads_back = pc_ <= from && end != from;
-  if (const auto loop = leads_back ? code->spin_loop(pc_, from) : nullptr) return spin(*loop);
+  if (auto loop = leads_back ? code->spin_loop(pc_, from) : nullptr) {
+    loop_ = std::move(loop);
+    return spin();
+  }
   op->target = next_;
 }
 

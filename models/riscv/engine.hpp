@@ -24,9 +24,9 @@ class Engine {
   Trap run(models::Core& core, Registers& registers);
   void pass_hook() { passes_hook_ = true; }
   void stop();
-  bool is_spinning() const;
+  bool is_spinning(const Registers& registers) const;
   void touch(models::Core& core, Address physical, Use use);
-  const HartStats& stats() const { return stats_; }
+  HartStats stats() const;
 
   /// Makes a hart that sleeps in a loop look again.
   void wake();
@@ -71,9 +71,16 @@ class Engine {
     Cycles made = 0;                 ///< By the chip's clock.
     Cycles held_until = 0;
   };
+  /// What one round of a spin loop costs.
+  struct Round {
+    Cycles cycles = 0;
+    std::uint64_t instructions = 0;
+    std::uint64_t loads = 0;
+    std::uint64_t fetches = 0;
+  };
   struct Sleep {
-    std::uint64_t changes = 0;  ///< The core's, when the loop last looked.
-    bool is_endless = false;
+    Round round;
+    Cycles begin = 0;
     bool is_waiting = false;  ///< Not while it is still catching up.
     bool woken = false;
   };
@@ -126,9 +133,9 @@ class Engine {
   models::L1Cache& cache_for(Use use) const { return use == Use::Fetch ? *l1i_ : *l1d_; }
 
   // Spinning, in engine_spin.cpp.
-  struct Round;
-  void spin(const SpinLoop& loop);
-  std::optional<Round> round_of(const SpinLoop& loop);
+  void spin();
+  std::optional<Round> cost_of_round();
+  std::optional<std::uint64_t> peek(Address address, Address bytes) const;
   void sleep(const Round& round, std::uint64_t most_rounds);
 
   Mmu& mmu_;
@@ -138,7 +145,7 @@ class Engine {
 
   // Of the current run().
   models::Core* core_ = nullptr;
-  Registers* registers_ = nullptr;
+  Registers* registers_ = nullptr;  ///< Null outside run().
   models::L1Cache* l1d_ = nullptr;
   models::L1Cache* l1i_ = nullptr;
   bool is_on_slow_tile_ = false;
@@ -155,6 +162,8 @@ class Engine {
   std::uint64_t uses_in_step_ = 0;  ///< The data cache's, when the hart last caught up.
   std::optional<Trap> trap_;
   std::optional<Reservation> reservation_;
+  Cycles stalled_since_ = never;
+  std::shared_ptr<const SpinLoop> loop_;  ///< The one that the hart was in last.
   std::optional<Sleep> sleep_;
   std::vector<Address> watched_;
   bool stopping_ = false;

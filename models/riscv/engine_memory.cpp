@@ -97,9 +97,9 @@ void Engine::miss(Address physical, Use use) {
   catch_up();
   models::MemoryAccess access = permission_for(physical, use);
   access.holds_line = true;
-  const Cycles begin = core_->now();
+  stalled_since_ = core_->now();
   core_->acquire(use == Use::Fetch ? core_->instruction_cache() : core_->data_cache(), access);
-  stats_.stall_cycles += core_->now() - begin;
+  stats_.stall_cycles += core_->now() - std::exchange(stalled_since_, never);
   refresh();
   if (use == Use::Fetch) return;
   ++stats_.data_misses;
@@ -213,7 +213,7 @@ void Engine::load_reserved(const Op* op, Tally tally, Address bytes) {
                     .value = read_atomic(host, bytes),
                     .instructions = stats_.instructions,
                     .made = core_->now(),
-                    .held_until = core_->now() + params_.reservation_cycles};
+                    .held_until = core_->now() + std::max<Cycles>(params_.reservation_cycles, 1)};
     x[own.rd] = reservation_->value;
     if (!timed_) return;
     l1d_->reserve(reservation_->line);
@@ -221,8 +221,8 @@ void Engine::load_reserved(const Op* op, Tally tally, Address bytes) {
   });
 }
 
-// No other hart has run unless the chip's clock has. If it has, the cache knows of their stores,
-// but not of the kernel's, which only the value can show.
+// The line is held for a cycle at least, so it is still here unless the chip's clock has moved.
+// Then the cache knows of their stores, but not of the kernel's, which only the value can show.
 bool Engine::holds_reservation(Address address, Address bytes) {
   if (!reservation_ || reservation_->address != address || reservation_->bytes != bytes)
     return false;

@@ -14,26 +14,23 @@ constexpr Cycles longest_sleep = Cycles{1} << 48;
 
 }  // namespace
 
-/// What one round costs.
-struct Engine::Round {
-  Cycles cycles = 0;
-  std::uint64_t instructions = 0;
-  std::uint64_t loads = 0;
-  std::uint64_t fetches = 0;
-};
+std::optional<std::uint64_t> Engine::peek(Address address, Address bytes) const {
+  const Page* page = address % bytes == 0 ? translations_.translate(address, Use::Load) : nullptr;
+  if (page == nullptr) return std::nullopt;
+  std::uint64_t value = 0;
+  std::memcpy(&value, page->host + address % page_bytes, bytes);
+  return value;
+}
 
-void Engine::spin(const SpinLoop& loop) {
+// At the top of `loop_`.
+void Engine::spin() {
   watched_.clear();
   RegisterFile after = x;
-  const std::uint64_t most_rounds = loop.try_round(after, [this](Address address, Address bytes) {
-    std::optional<std::uint64_t> value;
-    if (address % bytes != 0 || !refill(address, bytes, Use::Load)) return value;
+  const std::uint64_t most_rounds = loop_->try_round(after, [this](Address address, Address bytes) {
     watched_.push_back(models::line_of(address));
-    std::memcpy(&value.emplace(), translate(address, Use::Load)->host + address % page_bytes,
-                bytes);
-    return value;
+    return refill(address, bytes, Use::Load) ? peek(address, bytes) : std::nullopt;
   });
-  const std::optional<Round> round = most_rounds < fewest_rounds ? std::nullopt : round_of(loop);
+  const std::optional<Round> round = most_rounds < fewest_rounds ? std::nullopt : cost_of_round();
   if (!round) return;
 
   const Cycles begin = core_->now() + lead_;
@@ -45,7 +42,7 @@ void Engine::spin(const SpinLoop& loop) {
   const std::uint64_t rounds = (slept + round->cycles - 1) / round->cycles;
   if (rounds == 0) return;
   x = after;
-  loop.count(x, rounds - 1);
+  loop_->count(x, rounds - 1);
   lead_ = rounds * round->cycles - slept;
   stats_.instructions += rounds * round->instructions;
   stats_.spin_cycles += rounds * round->cycles;
@@ -55,14 +52,14 @@ void Engine::spin(const SpinLoop& loop) {
 }
 
 // Nothing if a fetch would miss.
-std::optional<Engine::Round> Engine::round_of(const SpinLoop& loop) {
-  Round round{.instructions = loop.steps().size(), .loads = watched_.size()};
+std::optional<Engine::Round> Engine::cost_of_round() {
+  Round round{.instructions = loop_->steps().size(), .loads = watched_.size()};
   if (!timed_) {
     round.cycles = round.instructions;
     return round;
   }
-  Address line = models::line_of(loop.steps().back().instruction.next_pc() - 1);
-  for (const auto& [instruction, taken] : loop.steps()) {
+  Address line = models::line_of(loop_->steps().back().instruction.next_pc() - 1);
+  for (const auto& [instruction, taken] : loop_->steps()) {
     round.cycles += (taken ? params_.taken_branch_cycles : instruction.cycles(params_)) * slowness_;
     for (const Address address : {instruction.op.pc, instruction.next_pc() - 1}) {
       if (std::exchange(line, models::line_of(address)) == models::line_of(address)) continue;
@@ -81,7 +78,8 @@ void Engine::sleep(const Round& round, std::uint64_t most_rounds) {
   for (const Address line : watched_) {
     translations_.watch(line, translate(line, Use::Load)->physical + line % page_bytes, *this);
   }
-  sleep_ = {.changes = core_->changes(), .is_endless = most_rounds == never};
+  sleep_ = {round, core_->now() + lead_};
+  const std::uint64_t changes = core_->changes();
   const std::uint64_t spins_ended = core_->spins_ended();
   reservation_.reset();
   catch_up();
@@ -89,7 +87,7 @@ void Engine::sleep(const Round& round, std::uint64_t most_rounds) {
   if (!sleep_->woken && !stopping_ && core_->spins_ended() == spins_ended) {
     const Cycles cycles = std::min(most_rounds, longest_sleep / round.cycles) * round.cycles;
     sleep_->is_waiting = true;
-    core_->wait_for_any_line(sleep_->changes, sleep_->is_endless ? never : core_->now() + cycles);
+    core_->wait_for_any_line(changes, most_rounds == never ? never : core_->now() + cycles);
   }
   sleep_.reset();
   translations_.stop_watching(*this);
@@ -101,9 +99,14 @@ void Engine::wake() {
   if (sleep_ && !std::exchange(sleep_->woken, true) && sleep_->is_waiting) core_->end_wait();
 }
 
-bool Engine::is_spinning() const {
-  return sleep_ && sleep_->is_endless && sleep_->is_waiting && !sleep_->woken &&
-         sleep_->changes == core_->changes();
+bool Engine::is_spinning(const Registers& registers) const {
+  const bool is_running = registers_ != nullptr;
+  RegisterFile values = x;
+  if (!is_running) std::copy(registers.x.begin() + 1, registers.x.end(), values.begin() + 1);
+  return loop_ && code->knows(*loop_) &&
+         loop_->holds_for_ever(
+             is_running ? pc_ : registers.pc, values,
+             [this](Address address, Address bytes) { return peek(address, bytes); });
 }
 
 }  // namespace subutai::riscv

@@ -11,10 +11,10 @@ Hart::~Hart() = default;
 Trap Hart::run(models::Core& core) { return engine_->run(core, registers); }
 void Hart::pass_hook() { engine_->pass_hook(); }
 void Hart::stop() { engine_->stop(); }
-bool Hart::is_spinning() const { return engine_->is_spinning(); }
+bool Hart::is_spinning() const { return engine_->is_spinning(registers); }
 void Hart::touch(models::Core& core, Address physical, Use use) {
   engine_->touch(core, physical, use);
 }
-const HartStats& Hart::stats() const { return engine_->stats(); }
+HartStats Hart::stats() const { return engine_->stats(); }
 
 }  // namespace subutai::riscv

@@ -54,8 +54,8 @@ class Hart {
   void pass_hook();
   /// From another fiber: makes run() return Cause::Interrupt soon, also out of a spin.
   void stop();
-  /// Whether it sleeps in a loop that only another thread's store can end. If so, `registers`
-  /// are those at the top of that loop.
+  /// Whether it is in a loop that only another thread's store can end, going by what memory holds
+  /// now. That may be so outside run() too. If so, `registers.pc` is in that loop.
   bool is_spinning() const;
 
   /// For the kernel, outside run(): gets the line of a physical address into the core's L1, as a
@@ -63,7 +63,8 @@ class Hart {
   /// so what the caller then does in host memory, before it spends time, is atomic.
   void touch(models::Core& core, Address physical, Use use);
 
-  const HartStats& stats() const;
+  /// With the stall or the spin in progress.
+  HartStats stats() const;
 
  private:
   std::unique_ptr<Engine> engine_;

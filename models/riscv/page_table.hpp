@@ -26,7 +26,7 @@ class PageTable {
   virtual ~PageTable() = default;
 
   /// Nothing if the page may not be used in this way. It takes no simulated time. The answer holds
-  /// until Mmu::remapped() names the page.
+  /// until Mmu::remapped() names the page, which this function must not call.
   virtual std::optional<Page> translate(Address page, Use use) = 0;
 };
 

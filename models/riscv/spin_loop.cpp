@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdlib>
+#include <span>
 
 #include "models/riscv/integer.hpp"
 
@@ -96,9 +97,9 @@ const Instruction* SpinLoop::counter(std::uint8_t number) const {
   return nullptr;
 }
 
-std::uint64_t SpinLoop::try_round(RegisterFile& x, const Peek& peek) const {
+std::uint64_t SpinLoop::try_round(RegisterFile& x, const Peek& peek, std::size_t first) const {
   std::uint64_t rounds = never;
-  for (const auto& [instruction, taken] : steps_) {
+  for (const auto& [instruction, taken] : std::span(steps_).subspan(first)) {
     const Op& op = instruction.op;
     const Function function = instruction.encoding->function;
     switch (instruction.role()) {
@@ -126,6 +127,13 @@ std::uint64_t SpinLoop::try_round(RegisterFile& x, const Peek& peek) const {
     }
   }
   return rounds;
+}
+
+bool SpinLoop::holds_for_ever(Address pc, RegisterFile x, const Peek& peek) const {
+  const auto step =
+      std::ranges::find(steps_, pc, [](const Step& s) { return s.instruction.op.pc; });
+  return step != steps_.end() && try_round(x, peek, step - steps_.begin()) == never &&
+         try_round(x, peek) == never;
 }
 
 // A comparison cannot change before the counter reaches the other operand or wraps round.

@@ -29,9 +29,11 @@ class SpinLoop {
   };
   const std::vector<Step>& steps() const { return steps_; }
 
-  /// Runs one round on `x`. Returns how many rounds, with this one, are sure to stay in the loop:
-  /// 0 if this one does not, and `never` if only a store can end it.
-  std::uint64_t try_round(RegisterFile& x, const Peek& peek) const;
+  /// Runs a round on `x`, from step `first`. Returns how many rounds, with this one, are sure to
+  /// stay in the loop: 0 if this one does not, and `never` if only a store can end it.
+  std::uint64_t try_round(RegisterFile& x, const Peek& peek, std::size_t first = 0) const;
+  /// Whether a hart at `pc` would stay in the loop until another's store.
+  bool holds_for_ever(Address pc, RegisterFile x, const Peek& peek) const;
   /// Steps the counters in `x` as that many rounds would.
   void count(RegisterFile& x, std::uint64_t rounds) const;
 
