@@ -93,7 +93,7 @@ void Engine::run_slice() {
     if (must_stop()) return trap(Trap::Cause::Interrupt);
     const Cycles allowed = lead_allowed();
     if (lead_ >= allowed) {
-      quantum_ = std::min(quantum_ + quantum_ / 2, params_.quantum_cycles);
+      quantum_ = std::min(quantum_ + quantum_ / 8, params_.quantum_cycles);
       return catch_up();
     }
     cycles = std::min(allowed - lead_, longest_slice);
@@ -261,11 +261,7 @@ void Engine::call_system(const Op* op, Tally tally) {
 
 void Engine::call_hook(const Op* op, Tally tally) {
   perform(op, tally, [this](const Op& own) {
-    if (std::exchange(passed_hook_, std::nullopt) == std::pair(pc_, stats_.instructions)) {
-      // The instruction may yet be put off by an interrupt, so the pass holds until it is done.
-      passed_hook_ = {pc_, stats_.instructions};
-      return;
-    }
+    if (passed_hook_ == std::pair(pc_, stats_.instructions)) return;
     trap(Trap::Cause::Hook, static_cast<std::uint32_t>(own.imm));
   });
 }
