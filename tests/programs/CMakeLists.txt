@@ -4,16 +4,18 @@ add_library(subutai::programs ALIAS subutai_platform)
 subutai_test(programs SOURCES harness.cpp)
 subutai_test_runs_program(programs)
 target_compile_definitions(programs_test PRIVATE SUBUTAI_GUEST_DIR="${GUEST_DIR}"
-  SUBUTAI_QEMU="${RISCV_QEMU}" SUBUTAI_SYSROOT="${RISCV_SYSROOT}")
+  SUBUTAI_QEMU="${RISCV_QEMU}" SUBUTAI_RISCV_CC="${RISCV_CC}" SUBUTAI_SYSROOT="${RISCV_SYSROOT}")
 
 function(program_tests)
   target_sources(programs_test PRIVATE ${ARGN})
 endfunction()
 
 # The instruction set, and repeatable runs.
-program_tests(start_test.cpp)
+program_tests(instruction_set_test.cpp instruction_stream.cpp start_test.cpp)
 guest_program(hello hello.c)
 guest_program(static_hello hello.c -static)
+guest_program(observer observer.c)
+guest_program(reservations reservations.c -static)
 
 # Loading, memory, threads and signals.
 

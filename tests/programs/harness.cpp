@@ -9,6 +9,8 @@ std::string shell_word(std::string_view word) {
   return text + "'";
 }
 
+}  // namespace
+
 Outcome run_on_host(const std::vector<std::string>& words, const Launch& launch) {
   const Scratch streams;
   const Scratch empty;
@@ -21,8 +23,6 @@ Outcome run_on_host(const std::vector<std::string>& words, const Launch& launch)
   const int status = std::system(line.c_str());
   return {WEXITSTATUS(status), read_file(streams / "out"), read_file(streams / "err")};
 }
-
-}  // namespace
 
 std::string guest(std::string_view name) { return fmt::format("{}/{}", SUBUTAI_GUEST_DIR, name); }
 

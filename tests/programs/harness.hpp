@@ -28,6 +28,9 @@ struct Execution : Outcome {
   const nlohmann::json& application() const { return results.at("applications").at(0); }
 };
 
+/// Runs a program of the host, with the launch's input and folder.
+Outcome run_on_host(const std::vector<std::string>& words, const Launch& launch = {});
+
 /// Runs `subutai-vp run -- COMMAND`. The status is the simulator's, and `err` ends in its summary.
 /// The variable SUBUTAI_VP names another build of the simulator.
 Execution simulate(const std::vector<std::string>& command, const Launch& launch = {});
