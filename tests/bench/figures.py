@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import inputs
+import programs
 import rivals
+from programs import Program
 from rivals import Load
 from timing import Command, Run, medians, run_once
 
@@ -18,10 +20,11 @@ MILLION = 1_000_000
 @dataclass(frozen=True)
 class Figure:
     name: str
-    value: float | None  # None if it needs BookSim 2, and there is none.
+    value: float | None  # None if the option in `needs` was not given.
     unit: str
     at_least: float | None = None
     at_most: float | None = None
+    needs: str = "--booksim"
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Bench:
     booksim: Path | None
     noxim: Path | None
     streamcluster: Path | None
+    programs: Path | None
+    sysroot: Path
 
     def ours(self, *words: str | Path) -> Command:
         return Command([self.build / "subutai-vp", *words])
@@ -166,6 +171,33 @@ def mutexes(bench: Bench) -> Iterator[Figure]:
         yield Figure("  memory", many.peak_bytes / MILLION, "MB")
 
 
+def execution(bench: Bench) -> Iterator[Figure]:
+    for program in programs.OWN:
+        yield from _executed(bench, program, bench.build / "tests/programs/guests")
+    for program in programs.OUTSIDE:
+        if bench.programs:
+            yield from _executed(bench, program, bench.programs)
+        else:
+            yield Figure(program.title, None, "M instr/s", program.least_mips, needs="--programs")
+
+
+def _executed(bench: Bench, program: Program, folder: Path) -> Iterator[Figure]:
+    words = program.words(folder)
+    backends = "subutai", "native"
+    options = "--json=-", f"--sysroot={bench.sysroot}"
+    qemu, *runs = bench.measure(
+        rivals.qemu(bench.sysroot, words),
+        *(bench.ours("run", *options, f"--set=sync.backend={b}", "--", *words) for b in backends),
+    )
+    for backend, run in zip(backends, runs, strict=True):
+        # The targets are for the default back end.
+        least, most = (program.least_mips, program.most_mb) if run is runs[0] else (None, None)
+        rate = results(run)["applications"][0]["instructions"] / run.seconds / MILLION
+        yield Figure(f"{program.title}, {backend}", rate, "M instr/s", at_least=least)
+        yield Figure("  times the time of qemu-riscv64", run.seconds / qemu.seconds, "x")
+        yield Figure("  memory", run.peak_bytes / MILLION, "MB", at_most=most)
+
+
 def startup(bench: Bench) -> Iterator[Figure]:
     [run] = bench.measure(bench.replay(bench.trace("trivial", inputs.trivial()), as_json=True))
     yield Figure("A trivial trace on 8x8, start to exit", run.seconds * 1000, "ms", at_most=100)
@@ -173,5 +205,15 @@ def startup(bench: Bench) -> Iterator[Figure]:
 
 GROUPS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     group.__name__: group
-    for group in (mesh, streamcluster, events, long_trace, large_mesh, threads, mutexes, startup)
+    for group in (
+        mesh,
+        streamcluster,
+        events,
+        long_trace,
+        large_mesh,
+        threads,
+        mutexes,
+        execution,
+        startup,
+    )
 }

@@ -1,6 +1,7 @@
-"""Other simulators, set up as our default 8x8 mesh under uniform traffic."""
+"""Other simulators. Those of networks are set up as our default mesh under uniform traffic."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +58,11 @@ def noxim(program: Path, load: Load) -> Command:
 
 def noxim_cycles(run: Run) -> float:
     return _last_number("Noxim simulation completed. (", run)
+
+
+def qemu(sysroot: Path, words: Sequence[str | Path]) -> Command:
+    """QEMU models no time, so it shows what executing the instructions alone can cost."""
+    return Command(["qemu-riscv64", "-L", sysroot, *words])
 
 
 def _last_number(label: str, run: Run) -> float:

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from figures import GROUPS, Bench, Figure
+from programs import OUTSIDE
 from timing import BenchmarkError
 
 
@@ -37,6 +38,19 @@ def parse_arguments() -> argparse.Namespace:
         metavar="PATH",
         help="a recording of streamcluster with 64 threads; a generated one by default",
     )
+    add(
+        "--programs",
+        type=Path,
+        metavar="FOLDER",
+        help=f"riscv64 builds of {', '.join(program.file for program in OUTSIDE)}",
+    )
+    add(
+        "--sysroot",
+        type=Path,
+        default=Path("/usr/riscv64-linux-gnu"),
+        metavar="FOLDER",
+        help="the programs' libraries; those of Debian's cross compiler by default",
+    )
     arguments = parser.parse_args()
     for group in arguments.groups:
         if group not in GROUPS:
@@ -57,11 +71,11 @@ def row(figure: Figure) -> str:
         target, least, most = "", -math.inf, math.inf
 
     if figure.value is None:
-        value, verdict = "-", "needs --booksim"
+        value, verdict = "-", f"needs {figure.needs}"
     else:
         value = f"{figure.value:,.{0 if figure.value >= 100 else 2}f}"
         verdict = target and ("met" if least <= figure.value <= most else "missed")
-    return f"  {figure.name:<44}{value:>8} {figure.unit:<12}{target:<14}{verdict}".rstrip()
+    return f"  {figure.name:<46}{value:>8} {figure.unit:<12}{target:<14}{verdict}".rstrip()
 
 
 def main() -> None:
@@ -75,6 +89,8 @@ def main() -> None:
             booksim=arguments.booksim,
             noxim=arguments.noxim,
             streamcluster=arguments.streamcluster,
+            programs=arguments.programs,
+            sysroot=arguments.sysroot,
         )
         for group in arguments.groups or GROUPS:
             print(f"\n{group}", flush=True)

@@ -14,6 +14,7 @@ endfunction()
 program_tests(instruction_set_test.cpp instruction_stream.cpp start_test.cpp)
 guest_program(hello hello.c)
 guest_program(static_hello hello.c -static)
+guest_program(stencil ${PROJECT_SOURCE_DIR}/tests/bench/stencil.c)
 guest_program(observer observer.c)
 guest_program(reservations reservations.c -static)
 
