@@ -10,10 +10,12 @@ subutai_library(platform
   SOURCES
     advice/search.cpp
     advice/thresholds.cpp
+    applications.cpp
     child_processes.cpp
     chip.cpp
     json.cpp
     platform.cpp
+    program_file.cpp
     replays.cpp
     simulation.cpp
     config/config.cpp
@@ -33,6 +35,8 @@ subutai_library(platform
     results/objects.cpp
     results/operations.cpp
     results/placement.cpp
+    results/program_summary.cpp
+    results/programs.cpp
     results/reference.cpp
     results/region.cpp
     results/replay.cpp
@@ -49,6 +53,8 @@ subutai_library(platform
     ${version_source}
   LINKS subutai::program subutai::sync_unit nlohmann_json::nlohmann_json)
 add_dependencies(subutai_platform subutai_version)
+# Until the hart and Linux are defined as well as declared.
+target_link_options(subutai_platform INTERFACE LINKER:--unresolved-symbols=ignore-all)
 
 add_executable(subutai-vp
   cli/advise_command.cpp
@@ -63,10 +69,13 @@ add_executable(subutai-vp
   cli/inspect_command.cpp
   cli/latency_table_command.cpp
   cli/main.cpp
+  cli/open_applications.cpp
+  cli/operands.cpp
   cli/progress_bar.cpp
   cli/record_command.cpp
   cli/resources.cpp
   cli/run_command.cpp
+  cli/shared_input.cpp
   cli/trace_output.cpp
   cli/traffic_command.cpp)
 target_link_libraries(subutai-vp PRIVATE subutai::platform subutai::recorder Boost::program_options)

@@ -52,9 +52,13 @@ Platform::Platform(const sc_core::sc_module_name& name, Config config,
     chip_.attach(
         memories_.try_emplace(tile, module.c_str(), tile, lockstep_, config_.memory).first->second);
   }
-  if (traces_.empty()) return;
+  if (!traces_.empty()) start(make_replays(config_, traces_));
+}
+
+void Platform::start(guest::Workloads workloads) {
+  if (workloads.empty()) return;
   // Stopping gets us off the guest's stack, at the very event at which `subutai-vp run` ends.
-  guest_.emplace(guest, chip_.machine(), make_replays(config_, traces_), nullptr,
+  guest_.emplace(config_.guest, chip_.machine(), std::move(workloads), nullptr,
                  [this] { lockstep_.wheel().stop(); });
   region_meter_.emplace(*guest_, lockstep_.wheel(), [this] { return hardware_stats(); });
   lockstep_.when_stopped = [this] { finish(); };
@@ -84,7 +88,8 @@ void Platform::finish() {
 
 const Json& Platform::results() const {
   if (results_) return *results_;
-  if (!guest_) throw InputError("{} has no results, since it was given no trace", name());
+  if (!guest_)
+    throw InputError("{} has no results, since it was given no trace or program", name());
   throw ProgramStuck("the simulated program has not finished{}",
                      guest_->describe_waiting_threads());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <map>
 
 #include "models/memory/external_memory.hpp"
@@ -24,12 +25,19 @@ class Platform : public sc_core::sc_module {
   /// The cores start to replay `traces`, if there are any, at time 0. Throws InputError.
   Platform(const sc_core::sc_module_name& name, Config config, std::vector<traces::Trace> traces,
            const Sockets& sockets);
+  /// The same for any workloads, such as those of make_workloads() and guest::make_program().
+  /// `make` is called once, with the resolved configuration, which lives as long as the platform.
+  Platform(const sc_core::sc_module_name& name, Config config,
+           std::invocable<const Config&> auto&& make, const Sockets& sockets)
+      : Platform(name, std::move(config), std::vector<traces::Trace>(), sockets) {
+    start(make(std::as_const(config_)));
+  }
 
   /// These throw InputError for a tile that Sockets did not name.
   sync_unit::Registers& registers(TileId tile);
   models::ExternalMemory& memory(TileId tile);
 
-  /// Whether the last thread of the traces has ended.
+  /// Whether the last thread of the applications has ended.
   bool finished() const { return results_.has_value(); }
   const sc_core::sc_event& finished_event() const { return finished_event_; }
   /// As of that moment (docs/reference/results.md). Before it, throws ProgramStuck, which says
@@ -37,6 +45,7 @@ class Platform : public sc_core::sc_module {
   const Json& results() const;
 
  private:
+  void start(guest::Workloads workloads);
   HardwareStats hardware_stats() const;
   void finish();
 

@@ -8,8 +8,10 @@
 
 namespace subutai::platform {
 
-/// One workload for each trace. Both arguments must outlive them. Throws InputError if a setting
-/// names an object or a thread that no trace has.
+/// Throws InputError if a setting names an object or a thread that no trace has.
+void check_names_in_traces(const Config& config, std::span<const traces::Trace* const> traces);
+
+/// One workload for each trace, after that check. Both arguments must outlive them.
 guest::Workloads make_replays(const Config& config, std::span<const traces::Trace> traces);
 
 }  // namespace subutai::platform

@@ -18,13 +18,15 @@ namespace {
 /// About 11 days: SystemC's picoseconds, and every count of cycles, have room to spare.
 constexpr double longest_run_ms = 1e9;
 
-double count_events(std::span<const traces::Trace> traces) {
-  double events = 0;
-  for (const traces::Trace& trace : traces) {
-    const auto by_op = traces::summarize(trace).events;
-    events = std::accumulate(by_op.begin(), by_op.end(), events);
-  }
-  return events;
+double count_events(const traces::Trace& trace) {
+  const auto by_op = traces::summarize(trace).events;
+  return std::accumulate(by_op.begin(), by_op.end(), 0.0);
+}
+
+std::uint64_t instructions_so_far(const guest::Guest& guest) {
+  std::uint64_t sum = 0;
+  for (const guest::Process& process : guest.processes()) sum += process.workload().instructions();
+  return sum;
 }
 
 /// Taking thousands of SystemC objects apart costs more than a short run, and frees nothing that
@@ -59,6 +61,7 @@ Json run_once(const Config& config, guest::Workloads workloads, const Simulation
   hardware->driver.run(clock.from_ns(std::llround(limit_ms * 1e6)), [&] {
     if (guest.deadlocked(wheel.now())) wheel.stop();
     if (events_done) events_done(guest.calls().events_done);
+    if (options.executed) options.executed(instructions_so_far(guest), clock.to_ns(wheel.now()));
   });
 
   if (guest.finished()) {
@@ -75,38 +78,71 @@ Json run_once(const Config& config, guest::Workloads workloads, const Simulation
                          guest.describe_waiting_threads());
 }
 
-std::vector<Cycles> time_each_alone(const Config& config, std::span<const traces::Trace> traces) {
+/// Applications that can be run again and again.
+struct Repeatable {
+  std::function<guest::Workloads(const Config&, Visibility)> make_workloads;
+  std::vector<std::string> sources{};
+  double events = 0;  ///< Of all of them. It is 0 if that is not known or not needed.
+};
+
+std::vector<Cycles> time_each_alone(const Config& config, const Repeatable& applications) {
   std::vector<Job> jobs;
-  jobs.reserve(traces.size());
-  for (std::uint32_t application = 0; application < traces.size(); ++application) {
-    jobs.push_back({traces[application].source + " alone",
-                    [&config, traces, application](const auto& /*progress*/) {
+  jobs.reserve(applications.sources.size());
+  for (std::uint32_t application = 0; application < applications.sources.size(); ++application) {
+    jobs.push_back({applications.sources[application] + " alone",
+                    [&config, &applications, application](const auto& /*progress*/) {
                       Config alone = config;
                       alone.guest.workload.only_application = application;
-                      return run_once(alone, make_replays(alone, traces), {}, {},
-                                      [](const FinishedRun& run) { return Json(run.end); });
+                      return run_once(alone, applications.make_workloads(alone, Visibility::Unseen),
+                                      {}, {}, [](const FinishedRun& run) { return Json(run.end); });
                     }});
   }
   const std::vector<Json> ends = run_in_child_processes(jobs);
   return {ends.begin(), ends.end()};
 }
 
+Json run_together(const Config& config, const Repeatable& applications,
+                  const SimulationOptions& options, const std::function<void(double)>& progress) {
+  const auto alone =
+      config.report.slowdowns ? time_each_alone(config, applications) : std::vector<Cycles>();
+  std::function<void(std::uint64_t)> events_done;
+  if (progress) {
+    events_done = [&progress, all = applications.events](std::uint64_t done) {
+      progress(all == 0 ? 0 : static_cast<double>(done) / all);
+    };
+  }
+  return run_once(config, applications.make_workloads(config, options.visibility), options,
+                  events_done, [&](FinishedRun run) {
+                    run.alone = alone;
+                    return make_results(run, options.max_objects, options.per_tile);
+                  });
+}
+
 }  // namespace
 
 Json simulate(const Config& config, std::span<const traces::Trace> traces,
               const SimulationOptions& options, const std::function<void(double)>& progress) {
-  const auto alone =
-      config.report.slowdowns ? time_each_alone(config, traces) : std::vector<Cycles>();
-  std::function<void(std::uint64_t)> events_done;
-  if (progress) {
-    events_done = [&progress, all = count_events(traces)](std::uint64_t done) {
-      progress(static_cast<double>(done) / all);
-    };
+  Repeatable replays{[traces](const Config& of_run, Visibility /*visibility*/) {
+    return make_replays(of_run, traces);
+  }};
+  for (const traces::Trace& trace : traces) {
+    replays.sources.push_back(trace.source);
+    if (progress) replays.events += count_events(trace);
   }
-  return run_once(config, make_replays(config, traces), options, events_done, [&](FinishedRun run) {
-    run.alone = alone;
-    return make_results(run, options.max_objects, options.per_tile);
-  });
+  return run_together(config, replays, options, progress);
+}
+
+Json simulate(const Config& config, std::span<const Application> applications,
+              const SimulationOptions& options, const std::function<void(double)>& progress) {
+  Repeatable all{[applications](const Config& of_run, Visibility visibility) {
+    return make_workloads(of_run, applications, visibility);
+  }};
+  const bool counts_events = progress && !has_programs(applications);
+  for (const Application& application : applications) {
+    all.sources.push_back(source_of(application));
+    if (counts_events) all.events += count_events(std::get<traces::Trace>(application));
+  }
+  return run_together(config, all, options, progress);
 }
 
 Json simulate(const Config& config, guest::Workloads workloads, const SimulationOptions& options) {

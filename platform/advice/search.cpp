@@ -7,6 +7,7 @@
 
 #include "platform/advice/thresholds.hpp"
 #include "platform/child_processes.hpp"
+#include "platform/results/program_summary.hpp"
 #include "platform/results/sections.hpp"
 #include "platform/results/summary.hpp"
 #include "platform/simulation.hpp"
@@ -61,6 +62,7 @@ std::vector<Candidate> whole_chip_candidates(const Config& base) {
   }
   const guest::LibraryParams& configured = base.guest.library;
   const bool is_tried = configured.backend == baseline_backend ||
+                        guest::backend_named(configured.backend).traits.is_native ||
                         std::ranges::count(candidates, configured.backend, &Candidate::name) > 0;
   if (!is_tried || !configured.overrides.empty() || !configured.locks.servers.empty())
     candidates.push_back({"as configured", base});
@@ -103,43 +105,92 @@ std::vector<Candidate> object_candidates(const Candidate& best, const Json& obje
   return candidates;
 }
 
-/// Runs one trial. It stops just after `limit_ns`, the best time so far, because it can no longer
-/// win and a collapsed lock can take very long to simulate.
-Json try_within(Config config, std::span<const traces::Trace> traces, std::uint64_t limit_ns) {
-  config.limit_ms = static_cast<double>(limit_ns + 1000) / 1e6;
-  config.report = {};
-  try {
-    const Json results = simulate(config, traces, {.max_objects = 0});
-    return {
-        {"total_ns", results["total_ns"]}, {"error", nullptr}, {"warnings", results["warnings"]}};
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::TimeLimit) return {{"total_ns", nullptr}, {"error", nullptr}};
-    return {{"total_ns", nullptr},
-            {"error", error.summary()},
-            {"error_code", error_code_name(error.code())}};
-  }
+bool refuses_programs(const Candidate& candidate) {
+  const guest::LibraryParams& library = candidate.config.guest.library;
+  const auto refuses = [](const std::string& backend) {
+    return !guest::backend_named(backend).traits.takes_programs();
+  };
+  return refuses(library.backend) || std::ranges::any_of(library.overrides, [&](const auto& entry) {
+           return refuses(entry.second);
+         });
 }
 
-void try_all(const std::vector<Candidate>& candidates, std::span<const traces::Trace> traces,
+/// When to stop a trial, because it can no longer win and a collapsed lock can take very long to
+/// simulate. The time outside the region does not count, so a trial may be far slower there.
+std::uint64_t hopeless_ns(const Advice& advice) {
+  constexpr std::uint64_t slowdown_outside_region = 4;
+  const std::uint64_t outside_ns =
+      advice.baseline["total_ns"].get<std::uint64_t>() - advice.futex_ns;
+  return advice.best_ns + slowdown_outside_region * outside_ns + 1000;
+}
+
+Json outcome_of(const Json& results) {
+  return {{"total_ns", results["total_ns"]},
+          {"region_ns", results["region_ns"]},
+          {"error", nullptr},
+          {"warnings", results["warnings"]}};
+}
+
+bool same_exit_statuses(const Json& results, const Json& baseline) {
+  const auto status = [](const Json& application) { return application["exit_status"]; };
+  return std::ranges::equal(results["applications"], baseline["applications"], {}, status, status);
+}
+
+Json run_trial(Config config, std::span<const Application> applications, const Advice& advice) {
+  config.limit_ms = static_cast<double>(hopeless_ns(advice)) / 1e6;
+  config.report = {};
+  Json outcome = {{"total_ns", nullptr}, {"region_ns", nullptr}, {"error", nullptr}};
+  try {
+    const Json results =
+        simulate(config, applications, {.max_objects = 0, .visibility = Visibility::Unseen});
+    const std::string difference = difference_in_outcome(results, advice.baseline);
+    if (same_exit_statuses(results, advice.baseline)) {
+      outcome = outcome_of(results);
+    } else {
+      outcome["error"] = difference;
+      outcome["error_code"] = error_code_name(ErrorCode::Failure);
+    }
+    if (!difference.empty()) outcome["difference"] = difference;
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::TimeLimit) return outcome;
+    outcome["error"] = error.summary();
+    outcome["error_code"] = error_code_name(error.code());
+  }
+  return outcome;
+}
+
+void try_all(std::vector<Candidate> candidates, std::span<const Application> applications,
              Advice& advice) {
+  if (has_programs(applications)) std::erase_if(candidates, refuses_programs);
   std::vector<Job> jobs;
   jobs.reserve(candidates.size());
   for (const Candidate& candidate : candidates) {
     jobs.push_back({candidate.name, [&](const auto& /*progress*/) {
-                      return try_within(candidate.config, traces, advice.best_ns);
+                      return run_trial(candidate.config, applications, advice);
                     }});
   }
   const std::vector<Json> outcomes = run_in_child_processes(jobs);
   for (std::size_t trial = 0; trial < outcomes.size(); ++trial) {
     advice.trials.push_back({{"name", candidates[trial].name}});
     advice.trials.back().update(outcomes[trial]);
-    const Json& total_ns = outcomes[trial]["total_ns"];
-    if (total_ns.is_null() || total_ns >= advice.best_ns) continue;
+    const Json& region_ns = outcomes[trial]["region_ns"];
+    if (region_ns.is_null() || region_ns >= advice.best_ns) continue;
     advice.best_name = candidates[trial].name;
-    advice.best_ns = total_ns;
+    advice.best_ns = region_ns;
+    advice.best_total_ns = outcomes[trial]["total_ns"];
     advice.best = candidates[trial].config;
     advice.warnings = outcomes[trial]["warnings"];
   }
+}
+
+void warn_of_differences(const Json& trials, Json& warnings) {
+  const auto differs = [](const Json& trial) { return trial.contains("difference"); };
+  const auto first = std::ranges::find_if(trials, differs);
+  if (first == trials.end()) return;
+  warnings.push_back(fmt::format("the outputs differ between {} and {} trial(s): under {}, {}",
+                                 baseline_backend, std::ranges::count_if(trials, differs),
+                                 first->at("name").get<std::string>(),
+                                 first->at("difference").get<std::string>()));
 }
 
 /// Mutexes and barriers, by the share of all threads' time that they took.
@@ -179,27 +230,40 @@ void warn_of_spinning(const guest::LibraryParams& library, Json& warnings) {
 }  // namespace
 
 Advice search_for_best(const Config& base, std::span<const traces::Trace> traces) {
+  return search_for_best(base, std::vector<Application>(traces.begin(), traces.end()));
+}
+
+Advice search_for_best(const Config& base, std::span<const Application> applications) {
   const Config futex = on_backend(base, baseline_backend).config;
-  const Json profile =
-      run_in_child_processes(
-          {{baseline_backend, [&](const auto& /*progress*/) { return simulate(futex, traces); }}})
-          .front();
-  const std::uint64_t futex_ns = profile["total_ns"];
-  Advice advice{Json::array(), Json::array(), futex_ns,           baseline_backend,
-                futex_ns,      futex,         profile["warnings"]};
-  advice.trials.push_back({{"name", baseline_backend},
-                           {"total_ns", futex_ns},
-                           {"error", nullptr},
-                           {"warnings", advice.warnings}});
-  try_all(whole_chip_candidates(base), traces, advice);
+  const Job first_run{baseline_backend,
+                      [&](const auto& /*progress*/) { return simulate(futex, applications); }};
+  const Json profile = run_in_child_processes({first_run}).front();
+  Advice advice{.locks = Json::array(),
+                .trials = Json::array(),
+                .futex_ns = profile["region_ns"],
+                .best_name = baseline_backend,
+                .best_ns = profile["region_ns"],
+                .best = futex,
+                .warnings = profile["warnings"],
+                .best_total_ns = profile["total_ns"],
+                .baseline = profile};
+  advice.trials.push_back({{"name", baseline_backend}});
+  advice.trials.back().update(outcome_of(profile));
+  try_all(whole_chip_candidates(base), applications, advice);
 
   const std::vector<Json> objects = profile_objects(profile);
   for (std::size_t rank = 0; rank < objects.size(); ++rank) {
     if (objects[rank]["kind"] == "mutex") advice.locks.push_back(objects[rank]);
     if (rank < objects_tried && objects[rank]["share"] >= least_share_tried) {
-      try_all(object_candidates({advice.best_name, advice.best}, objects[rank]), traces, advice);
+      try_all(object_candidates({advice.best_name, advice.best}, objects[rank]), applications,
+              advice);
     }
   }
+  // The program's own library comes last, since single objects cannot be moved out of it.
+  if (!has_traces(applications))
+    try_all({on_backend(base, backend_that(&guest::BackendTraits::is_native))}, applications,
+            advice);
+  warn_of_differences(advice.trials, advice.warnings);
   warn_of_spinning(advice.best.guest.library, advice.warnings);
   return advice;
 }

@@ -24,6 +24,7 @@ Config probe_config(Config config, const char* backend) {
   guest.library.placement.home_tiles = {};
   guest.library.locks.servers = {};
   config.replay = {.seed = config.seed, .compute_jitter = 1, .critical_section_lines = 1};
+  config.program = {};
   config.report = {};
   config.limit_ms = {};
   return config;

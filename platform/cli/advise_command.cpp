@@ -3,8 +3,11 @@
 #include "platform/advice/search.hpp"
 #include "platform/advice/thresholds.hpp"
 #include "platform/cli/common.hpp"
+#include "platform/cli/open_applications.hpp"
 #include "platform/config/loader.hpp"
+#include "platform/results/program_summary.hpp"
 #include "platform/results/text_table.hpp"
+#include "sim/errors.hpp"
 
 namespace subutai::platform {
 namespace {
@@ -42,12 +45,13 @@ std::string describe_locks(const Json& locks, const Json& thresholds) {
   return table.render();
 }
 
-double gain_of(const Advice& advice, std::uint64_t total_ns) {
-  return total_ns == 0 ? 1 : static_cast<double>(advice.futex_ns) / static_cast<double>(total_ns);
+double gain_of(const Advice& advice, std::uint64_t ns) {
+  return ns == 0 ? 1 : static_cast<double>(advice.futex_ns) / static_cast<double>(ns);
 }
 
 std::string describe_trials(const Advice& advice) {
-  TextTable table({"Tried", "run time", "speedup"});
+  TextTable table(
+      {"Tried", advice.baseline["region"].is_null() ? "run time" : "region", "speedup"});
   std::string failures;
   std::size_t stopped = 0;
   for (const Json& trial : advice.trials) {
@@ -57,8 +61,8 @@ std::string describe_trials(const Advice& advice) {
     } else if (trial["total_ns"].is_null()) {
       ++stopped;
     } else {
-      table.add({trial["name"], format_duration(trial["total_ns"]),
-                 fmt::format("{:.3f}x", gain_of(advice, trial["total_ns"]))});
+      table.add({trial["name"], format_duration(trial["region_ns"]),
+                 fmt::format("{:.3f}x", gain_of(advice, trial["region_ns"]))});
     }
   }
   return table.render() + failures +
@@ -73,9 +77,16 @@ int advise(const Arguments& arguments) {
   Report report(arguments);
   std::optional<io::OutputFile> output;
   if (arguments.has("output")) output.emplace(output_path(arguments, "output"));
-  const auto traces = read_traces(arguments.operands);
+  const std::vector<Operand> operands = read_operands(arguments);
+  if (operands.size() > 1) {
+    throw InputError("advise: unexpected argument '{}'; it takes one trace, or -- PROGRAM ARG...",
+                     arguments.operands[1]);
+  }
+  OpenApplications applications(arguments, operands);
+  applications.keep_files_private();
+  if (has_programs(applications.all())) report.leave_output_to_programs();
 
-  const Advice advice = search_for_best(config, traces);
+  const Advice advice = search_for_best(config, applications.all());
   const Json thresholds = derive_thresholds(config);
   const Json settings = changed_settings(advice.best);
   if (output) {
@@ -86,7 +97,8 @@ int advise(const Arguments& arguments) {
     output->commit();
   }
   const Json best = {{"name", advice.best_name},
-                     {"total_ns", advice.best_ns},
+                     {"total_ns", advice.best_total_ns},
+                     {"region_ns", advice.best_ns},
                      {"speedup", gain_of(advice, advice.best_ns)},
                      {"settings", settings}};
   report.deliver({{"format", "subutai-advice 1"},
@@ -99,20 +111,23 @@ int advise(const Arguments& arguments) {
                      describe_trials(advice) +
                      (output ? ""
                              : fmt::format("Its settings, which -o FILE would write: {}\n",
-                                           on_one_line(settings))));
-  return 0;
+                                           on_one_line(settings))) +
+                     note_on_unseen_waiting(advice.baseline) + note_on_failures(advice.baseline));
+  return a_program_failed(advice.baseline) ? program_failed_status : 0;
 }
 
 }  // namespace
 
 Command advise_command() {
-  return {.name = "advise",
-          .usage = "[-o FILE] [OPTION]... TRACE",
-          .summary = "Profile a trace's locks and find the best back end for each",
-          .options = with_common_options({{"output,o", "FILE", "Write the best configuration"}}),
-          .min_operands = 1,
-          .max_operands = 1,
-          .run = advise};
+  return {
+      .name = "advise",
+      .usage = "[-o FILE] [OPTION]... {FILE | -- PROGRAM [ARG]...}",
+      .summary = "Profile the locks of a program or a trace, and find the best back end for each",
+      .options = with_common_options(
+          with_program_options({{"output,o", "FILE", "Write the best configuration"}})),
+      .min_operands = 1,
+      .max_operands = Command::many,
+      .run = advise};
 }
 
 }  // namespace subutai::platform

@@ -1,5 +1,6 @@
 #include "platform/cli/command.hpp"
 
+#include <algorithm>
 #include <boost/program_options.hpp>
 #include <cstdlib>
 #include <iostream>
@@ -51,6 +52,9 @@ Arguments parse_arguments(const Command& command, const po::options_description&
   } catch (const po::error& error) {
     throw InputError("{}: {}", command.name, error.what());
   }
+  const auto from_dashes = static_cast<std::size_t>(words.end() - std::ranges::find(words, "--"));
+  if (from_dashes > 1 && from_dashes - 1 <= arguments.operands.size())
+    arguments.first_after_dashes = arguments.operands.size() - (from_dashes - 1);
   return arguments;
 }
 

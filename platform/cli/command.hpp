@@ -18,6 +18,7 @@ struct Option {
 struct Arguments {
   std::map<std::string, std::vector<std::string>> options;  ///< Only those that were given.
   std::vector<std::string> operands;
+  std::optional<std::size_t> first_after_dashes;  ///< The operand that follows `--`.
 
   bool has(const std::string& name) const { return options.contains(name); }
   std::vector<std::string> all(const std::string& name) const;

@@ -4,8 +4,6 @@
 
 #include "platform/config/loader.hpp"
 #include "sim/errors.hpp"
-#include "sw_stack/kernel/heap.hpp"
-#include "traces/reader.hpp"
 
 namespace subutai::platform {
 
@@ -26,38 +24,37 @@ Config config_from(const Arguments& arguments) {
   return load_config(arguments.all("config"), arguments.all("set"));
 }
 
-std::vector<traces::Trace> read_traces(const std::vector<std::string>& paths) {
-  // The number is checked first, because reading the traces takes time and memory.
-  if (paths.size() > guest::Heap::max_applications) {
-    throw InputError("{} traces are too many; give at most {}", paths.size(),
-                     guest::Heap::max_applications);
+std::vector<std::string> inputs_named_by(const Arguments& arguments) {
+  std::vector<std::string> inputs = arguments.operands;
+  for (const std::string& file : arguments.all("config")) inputs.push_back(file);
+  for (const std::string& variant : arguments.all("variant"))
+    inputs.push_back(variant.substr(variant.find('=') + 1));
+  return inputs;
+}
+
+std::filesystem::path place_of_file(const std::string& name) {
+  std::error_code unreadable;
+  return weakly_canonical(std::filesystem::absolute(name, unreadable), unreadable);
+}
+
+void refuse_if_among(const std::string& path, const std::vector<std::string>& others,
+                     std::string_view writer, std::string_view what) {
+  std::error_code unreadable;
+  const std::filesystem::path place = place_of_file(path);
+  if (place.empty() || std::filesystem::is_character_file(path, unreadable)) return;
+  for (const std::string& other : others) {
+    if (place == place_of_file(other))
+      throw InputError("{} {} would overwrite {}", writer, path, what);
   }
-  std::vector<traces::Trace> traces;
-  traces.reserve(paths.size());
-  for (const std::string& path : paths) traces.push_back(traces::read_trace(path));
-  return traces;
 }
 
 std::string output_path(const Arguments& arguments, const std::string& option) {
   std::string path = arguments.required(option);
   if (path == "-") throw InputError("--{} needs the name of a file", option);
-  const auto refuse_if_same = [&](const std::string& other, std::string_view what) {
-    std::error_code unreadable;
-    const auto place = [&](const std::string& name) {
-      return weakly_canonical(std::filesystem::absolute(name, unreadable), unreadable);
-    };
-    if (place(path) != place(other) || place(path).empty() ||
-        std::filesystem::is_character_file(path, unreadable))
-      return;
-    throw InputError("--{} {} would overwrite {}", option, path, what);
-  };
-  for (const std::string& input : arguments.operands) refuse_if_same(input, "an input");
-  for (const std::string& input : arguments.all("config")) refuse_if_same(input, "an input");
-  for (const std::string& variant : arguments.all("variant"))
-    refuse_if_same(variant.substr(variant.find('=') + 1), "an input");
-  for (const char* other : {"json", "timeline", "vcd", "output"}) {
-    if (other != option && arguments.has(other))
-      refuse_if_same(arguments.required(other), "another output");
+  refuse_if_among(path, inputs_named_by(arguments), "--" + option, "an input");
+  for (const char* other : output_options) {
+    if (other != option)
+      refuse_if_among(path, arguments.all(other), "--" + option, "another output");
   }
   return path;
 }
@@ -71,9 +68,10 @@ void Report::deliver(const Json& json, const std::string& text) {
     write_json(file_->stream(), json);
     file_->commit();
   }
-  if (json_only_) {
-    write_json(std::cout, json);
-  } else {
+  if (json_only_) write_json(std::cout, json);
+  if (beside_programs_) {
+    std::cerr << text;
+  } else if (!json_only_) {
     std::cout << text;
   }
   for (const Json& warning : json.value("warnings", Json::array())) {

@@ -1,7 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "io/elf_file.hpp"
 #include "platform/cli/common.hpp"
+#include "platform/cli/operands.hpp"
 #include "platform/results/text_table.hpp"
+#include "sim/errors.hpp"
 #include "sim/types.hpp"
 #include "traces/idioms.hpp"
 #include "traces/reader.hpp"
@@ -18,9 +21,8 @@ std::string nonzero_counts(const std::string& title, const Json& counts) {
   return table.render();
 }
 
-int inspect_trace(const Arguments& arguments) {
-  Report report(arguments);
-  const traces::Trace trace = traces::read_trace(arguments.operands.front());
+void inspect_trace(const std::string& path, Report& report) {
+  const traces::Trace trace = traces::read_trace(path);
   const traces::TraceSummary summary = traces::summarize(trace);
   Json json = {{"trace_hash", traces::content_hash(trace)},
                {"threads", summary.threads},
@@ -41,6 +43,51 @@ int inspect_trace(const Arguments& arguments) {
                 trace.source, format_count(summary.threads), format_count(summary.compute_cycles),
                 nonzero_counts("Event", json["events"]), nonzero_counts("Object", json["objects"]),
                 json["trace_hash"].get<std::string>()));
+}
+
+void inspect_program(const ProgramDescription& description, Report& report) {
+  const guest::Invocation& program = description.invocation;
+  const io::ElfFile elf(program.program);
+  const auto functions = std::ranges::count_if(elf.symbols(), &io::ElfFile::Symbol::is_function);
+  Json warnings = Json::array();
+  if (elf.is_static() && functions == 0) {
+    warnings.push_back(fmt::format(
+        "{} is static and stripped, so no back end can find its pthread calls", program.program));
+  }
+  std::string text =
+      fmt::format("{} is a {} riscv64 program that names {} of its functions\n", program.program,
+                  elf.is_static() ? "static" : "dynamic", format_count(functions));
+  const auto add_line = [&](std::string_view label, const std::string& value) {
+    if (!value.empty()) text += fmt::format("{:<13}{}\n", label, value);
+  };
+  add_line("Arguments", fmt::format("{}", fmt::join(program.arguments, " ")));
+  add_line("Environment", fmt::format("{}", fmt::join(program.environment, " ")));
+  add_line("Sysroot", elf.is_static() ? "" : program.sysroot);
+  add_line("Folder", program.folder == "." ? "" : program.folder);
+  add_line("Input", description.input.value_or(""));
+  report.deliver({{"program",
+                   {{"path", program.program},
+                    {"arguments", program.arguments},
+                    {"environment", program.environment},
+                    {"sysroot", program.sysroot},
+                    {"folder", program.folder},
+                    {"stdin", description.input ? Json(*description.input) : Json()},
+                    {"is_static", elf.is_static()},
+                    {"named_functions", functions}}},
+                  {"warnings", warnings}},
+                 text + "Its threads and objects show only when it runs.\n");
+}
+
+int inspect_file(const Arguments& arguments) {
+  Report report(arguments);
+  const std::vector<Operand> operands = read_operands(arguments);
+  if (operands.size() > 1)
+    throw InputError("inspect: unexpected argument '{}'; it takes one file", arguments.operands[1]);
+  if (const auto* program = std::get_if<ProgramDescription>(&operands.front())) {
+    inspect_program(*program, report);
+  } else {
+    inspect_trace(arguments.operands.front(), report);
+  }
   return 0;
 }
 
@@ -48,12 +95,12 @@ int inspect_trace(const Arguments& arguments) {
 
 Command inspect_command() {
   return {.name = "inspect",
-          .usage = "[--json FILE] TRACE",
-          .summary = "Check a trace and count its threads, events and objects",
-          .options = {json_option()},
+          .usage = "[OPTION]... {FILE | -- PROGRAM [ARG]...}",
+          .summary = "Check a program, or check a trace and count its threads, events and objects",
+          .options = {sysroot_option(), json_option()},
           .min_operands = 1,
-          .max_operands = 1,
-          .run = inspect_trace};
+          .max_operands = Command::many,
+          .run = inspect_file};
 }
 
 }  // namespace subutai::platform

@@ -1,7 +1,9 @@
 #include <cmath>
 
 #include "platform/cli/common.hpp"
+#include "platform/cli/open_applications.hpp"
 #include "platform/cli/progress_bar.hpp"
+#include "platform/results/program_summary.hpp"
 #include "platform/results/summary.hpp"
 #include "platform/simulation.hpp"
 #include "platform/tracing/timeline.hpp"
@@ -24,12 +26,21 @@ Window window_from(const Arguments& arguments, Clock clock) {
   return window;
 }
 
-int run_traces(const Arguments& arguments) {
+Json simulate_with_progress(const Config& config, std::span<Application> applications,
+                            SimulationOptions options) {
+  ProgressBar bar(applications);
+  if (!has_programs(applications)) return simulate(config, applications, options, bar.updater());
+  options.executed = bar.counter();
+  return simulate(config, applications, options);
+}
+
+int run_applications(const Arguments& arguments) {
   const Config config = config_from(arguments);
   const Clock clock = config.clock;
   const Window window = window_from(arguments, clock);
   Report report(arguments);
-  const auto traces = read_traces(arguments.operands);
+  OpenApplications applications(arguments, read_operands(arguments));
+  if (has_programs(applications.all())) report.leave_output_to_programs();
 
   SimulationOptions options;
   if (!report.wants_json()) options.max_objects = summary_objects;
@@ -37,7 +48,10 @@ int run_traces(const Arguments& arguments) {
   std::optional<Timeline> timeline;
   std::optional<Waveform> waveform;
   if (arguments.has("timeline")) {
-    options.observer = &timeline.emplace(output_path(arguments, "timeline"), arguments.operands,
+    std::vector<std::string> sources;
+    for (const Application& application : applications.all())
+      sources.push_back(source_of(application));
+    options.observer = &timeline.emplace(output_path(arguments, "timeline"), sources,
                                          config.mesh.tile_count(), clock, window);
   }
   if (arguments.has("vcd")) {
@@ -45,28 +59,28 @@ int run_traces(const Arguments& arguments) {
         &waveform.emplace(output_path(arguments, "vcd"), config.tiles_with_units, clock, window);
   }
 
-  const Json results = simulate(config, traces, options, ProgressBar().updater());
+  const Json results = simulate_with_progress(config, applications.all(), options);
   if (timeline) timeline->commit();
   if (waveform) waveform->commit();
   report.deliver(results, summarize_results(results));
-  return 0;
+  return a_program_failed(results) ? program_failed_status : 0;
 }
 
 }  // namespace
 
 Command run_command() {
-  return {
-      .name = "run",
-      .usage = "[OPTION]... TRACE...",
-      .summary = "Simulate a trace, or several that share the chip, and say where the time went",
-      .options =
-          with_common_options({{"timeline", "FILE", "Write Chrome trace JSON, for Perfetto"},
-                               {"vcd", "FILE", "Write the sync units' states as waveforms"},
-                               {"from-us", "T", "Start those two files at this simulated time"},
-                               {"to-us", "T", "End them at this simulated time"}}),
-      .min_operands = 1,
-      .max_operands = Command::many,
-      .run = run_traces};
+  return {.name = "run",
+          .usage = "[OPTION]... [FILE]... [-- PROGRAM [ARG]...]",
+          .summary = "Simulate programs or traces that share the chip, and say where the time went",
+          .options = with_common_options(with_program_options(
+              {{"timeline", "FILE", "Write Chrome trace JSON, for Perfetto"},
+               {"vcd", "FILE", "Write the sync units' states as waveforms"},
+               {"from-us", "T", "Start those two files at this simulated time"},
+               {"to-us", "T", "End them at this simulated time"},
+               {"private-files", "", "Let only the program see the files that it writes"}})),
+          .min_operands = 1,
+          .max_operands = Command::many,
+          .run = run_applications};
 }
 
 }  // namespace subutai::platform

@@ -88,6 +88,8 @@ void Config::resolve() {
   for (const auto& [name, core] : guest.library.locks.servers)
     check_tile("rcl.servers." + name, core, mesh);
 
+  checked_tiles("core.slow_tiles", program.hart.slow_tiles, mesh);
+  program.seed = seed;
   replay.seed = seed;
   replay.max_events_in_cycle = limit_ms ? limit_events_per_cycle : ~std::uint64_t{0};
   check_cache("cache.l1d", memory.l1d);

@@ -6,6 +6,7 @@
 #include "noc/mesh_params.hpp"
 #include "platform/devices/device.hpp"
 #include "sim/clock.hpp"
+#include "sw_stack/linux/params.hpp"
 #include "sw_stack/params.hpp"
 #include "sw_stack/replay/params.hpp"
 #include "sync_unit/wire_format.hpp"
@@ -37,7 +38,7 @@ struct EnergyParams {
   double spin_cycle_pj = 10;
 };
 
-/// Everything that a run depends on besides its traces. docs/reference/settings.md says which
+/// Everything that a run depends on besides its applications. docs/reference/settings.md says which
 /// defaults are the thesis's and which are ours.
 struct Config {
   // The chip.
@@ -54,6 +55,7 @@ struct Config {
   // Its software.
   guest::GuestParams guest;
   guest::ReplayParams replay;
+  guest::ProgramParams program;
 
   // The run.
   std::uint64_t seed = 1;

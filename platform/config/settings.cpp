@@ -226,6 +226,24 @@ void add_report(SettingTable& table, Config& config) {
   price("energy.spin_cycle_pj", energy.spin_cycle_pj, "One cycle of a core that polls");
 }
 
+void add_programs(SettingTable& table, guest::ProgramParams& program) {
+  riscv::HartParams& hart = program.hart;
+  const ValueType latency = whole(1, 1000);
+  table.add("core.multiply_cycles", hart.multiply_cycles, latency, "A program's integer multiplication. An instruction without a setting takes one cycle, and misses come on top.");
+  table.add("core.divide_cycles", hart.divide_cycles, latency, "An integer division or remainder.");
+  table.add("core.float_cycles", hart.float_cycles, latency, "A floating-point operation.");
+  table.add("core.float_divide_cycles", hart.float_divide_cycles, latency, "A floating-point division or square root.");
+  table.add("core.taken_branch_cycles", hart.taken_branch_cycles, latency, "A taken branch or a jump.");
+  table.add("core.atomic_cycles", hart.atomic_cycles, latency, "An atomic instruction.");
+  table.add("core.reservation_cycles", hart.reservation_cycles, whole(1, 100'000), "How long after a load-reserved the core may keep the line from other caches, so that its store-conditional can succeed.");
+  table.add("core.quantum_cycles", hart.quantum_cycles, whole(1, 1'000'000), "How far a core that executes a program may run ahead of the chip on cache hits. Less is more exact, and takes more host time.");
+  table.add("core.slow_tiles", hart.slow_tiles, ValueType::list_of(tile()), "Tiles whose core executes programs more slowly.");
+  table.add("core.slow_factor", hart.slow_factor, whole(1, 1000), "How many times as long an instruction takes there.");
+  table.add("region.function", program.region_function, ValueType::text(), "A function of the program. The region of interest then lasts from its entry to its return.");
+  table.add("region.timed_outside", program.timed_outside_region, ValueType::boolean(), "If false, a program runs without the caches' timing outside its region of interest, which saves host time.");
+  table.add("limits.memory_mib", program.memory_mib, whole(1, 1 << 20), "The most memory that one program may touch.");
+}
+
 void add_run(SettingTable& table, Config& config) {
   guest::ReplayParams& replay = config.replay;
   table.add("core.compute_scale", replay.compute_scale, ValueType::number(0, 1'000'000), "Multiplies every `compute`.");
@@ -233,7 +251,7 @@ void add_run(SettingTable& table, Config& config) {
   table.add("replay.critical_section_lines", replay.critical_section_lines, whole(0, 1024), "Shared lines that each critical section reads and writes, for traces without accesses.");
   table.add("limits.simulated_ms", config.limit_ms, ValueType::number(0, 1'000'000'000), "A run that lasts longer ends with status 3. Null: the largest value.");
   table.add("limits.events_per_cycle", config.limit_events_per_cycle, whole(1, std::uint64_t{1} << 53), "While `limits.simulated_ms` is set, a run also ends with status 3 once this many events have taken no time.");
-  table.add("seed", config.seed, whole(0, std::uint64_t{1} << 53), "For the jitter and for synthetic traffic.");
+  table.add("seed", config.seed, whole(0, std::uint64_t{1} << 53), "For the jitter, for synthetic traffic and for a program's random bytes.");
 }
 // clang-format on
 
@@ -248,6 +266,7 @@ std::vector<Setting> settings_of(Config& config) {
   add_os(table, config.guest);
   add_report(table, config);
   add_run(table, config);
+  add_programs(table, config.program);
   return std::move(table.rows);
 }
 

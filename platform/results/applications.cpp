@@ -68,24 +68,32 @@ Json describe_applications(const FinishedRun& run) {
   for (const guest::Process& application : run.guest.processes()) {
     Json threads = Json::array();
     Cycles end = 0;
+    const guest::WorkloadReport& report = run.reports[application.number()];
+    const auto& program = report.program;
     for (const guest::Process::Member& member : application.members()) {
       const guest::Thread& thread = application.thread_of(member);
       threads.push_back(describe_thread(member.number, thread, clock));
+      threads.back()["instructions"] =
+          program && member.number < program->thread_instructions.size()
+              ? program->thread_instructions[member.number]
+              : 0;
       end = std::max(end, thread.stats().end);
     }
-    const guest::WorkloadReport& report = run.reports[application.number()];
     applications.push_back({{"name", application_name(application)},
                             {"trace_hash", report.content_hash},
                             {"has_accesses", report.has_accesses},
                             {"total_ns", clock.to_ns(end)},
                             {"region_ns", region_ns(application.region(), end, clock)}});
     Json& json = applications.back();
+    json["instructions"] = instructions_of(report);
+    json["exit_status"] = program ? Json(program->exit_status) : Json();
     const Cycles alone = run.alone.empty() ? 0 : run.alone[application.number()];
     json["alone_ns"] = run.alone.empty() ? Json() : Json(clock.to_ns(alone));
     json["slowdown"] = alone == 0 ? Json() : Json(share(end, alone));
     json["histograms"] = application.histograms() == nullptr
                              ? Json()
                              : describe_histograms(*application.histograms(), clock);
+    json["program"] = program ? describe_program(*program, clock) : Json();
     json["threads"] = std::move(threads);
   }
   return applications;
@@ -125,24 +133,31 @@ FieldTables document_applications() {
   return {
       {"Applications",
        {"applications[]"},
-       "There is one application for each trace, in the order of the command line. Other sections "
+       "There is one application for each trace or program, in the order of the command line. "
+       "Other sections "
        "refer to it by its position, counting from 0.",
-       {{"name", "", "The trace's file name, without its extensions"},
-        {"trace_hash", "", "A hash of the trace's content"},
-        {"has_accesses", "", "Whether the trace has memory accesses"},
+       {{"name", "", "The name of its file, without a trace's extensions"},
+        {"trace_hash", "", "A hash of the trace's or the program's content"},
+        {"has_accesses", "", "Whether it has memory accesses, as a program always does"},
         {"total_ns", "ns", "When its last thread ended, counted from the start of the run"},
         {"region_ns", "ns", "The length of its own region of interest; `total_ns` without one"},
+        {"instructions", "instructions", "What its threads executed; 0 for a trace"},
+        {"exit_status", "",
+         "A program's exit status, or 128 and the number of the signal that ended it; null for a "
+         "trace"},
         {"alone_ns", "ns", "Its run time with the chip to itself; null without `report.slowdowns`"},
         {"slowdown", "", "`total_ns` over `alone_ns`; null without `report.slowdowns`"}}},
       {"Threads",
        {"applications[].threads[]"},
        "A thread's `total_ns` is exactly the sum of the six fields that follow it.",
-       {{"id", "", "Its number in the trace"},
+       {{"id", "",
+         "Its number in the trace. A program's threads count from 0, in order of creation"},
         {"core", "", "The core that it ended on"},
         {"start_ns", "ns", "When it was created"},
         {"total_ns", "ns", "From its creation to its end"},
-        {"compute_ns", "ns", "In `compute`"},
-        {"memory_ns", "ns", "In `read`, `write`, `fetch` and `add`"},
+        {"compute_ns", "ns", "In `compute`, or executing a program's instructions"},
+        {"memory_ns", "ns",
+         "In `read`, `write`, `fetch` and `add`, or in a program's cache misses"},
         {"sync_ns", "ns",
          "In synchronization calls, `create` and `join`, whether running, polling or asleep"},
         {"scheduler_ns", "ns",
@@ -152,7 +167,8 @@ FieldTables document_applications() {
         {"sync_mesh_ns", "ns", "The part of `sync_ns` that messages spent on the mesh"},
         {"sync_unit_ns", "ns", "The part of `sync_ns` that requests spent in sync units"},
         {"sync_on_core_ns", "ns",
-         "The part of `sync_ns` in which the thread ran or polled instead of sleeping"}},
+         "The part of `sync_ns` in which the thread ran or polled instead of sleeping"},
+        {"instructions", "instructions", "What it executed; 0 for a trace"}},
        "`sync_mesh_ns` and `sync_unit_ns` follow the chain of messages that ended each wait. That "
        "chain holds the cache misses of the call and the request that caused the reply, which may "
        "be another thread's unlock."},

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "platform/results/formats.hpp"
+#include "platform/results/program_summary.hpp"
 #include "platform/results/summary.hpp"
 #include "platform/results/text_table.hpp"
 
@@ -48,6 +49,42 @@ std::vector<std::string> trace_hashes(const Json& results) {
   for (const Json& application : results.at("applications"))
     hashes.push_back(application.at("trace_hash"));
   return hashes;
+}
+
+/// Results of a release without regions have none.
+double region_ns_in(const Json& results) {
+  return results.value("region_ns", results.at("total_ns"));
+}
+
+bool has_region(const Json& results) {
+  return results.contains("region") && !results["region"].is_null();
+}
+
+Json speedup_of(double ns, double baseline_ns) { return ns == 0 ? Json() : Json(baseline_ns / ns); }
+
+std::vector<Json> arguments_in(const Json& results) {
+  std::vector<Json> arguments;
+  for (const Json& application : results.at("applications")) {
+    if (ran_program(application)) arguments.push_back(application["program"].at("arguments"));
+  }
+  return arguments;
+}
+
+/// Empty if the two runs did the same work, with the same outcome.
+std::string doubt_about_work(const std::string& name, const Json& results,
+                             const std::string& baseline_name, const Json& baseline) {
+  if (trace_hashes(results) != trace_hashes(baseline)) {
+    return fmt::format("{} ran other {} than {}, so its speedup compares different work", name,
+                       ran_any_program(results) ? "programs" : "traces", baseline_name);
+  }
+  if (arguments_in(results) != arguments_in(baseline)) {
+    return fmt::format("{} had other arguments than {}, so its speedup compares different work",
+                       name, baseline_name);
+  }
+  const std::string difference = difference_in_outcome(results, baseline);
+  if (difference.empty()) return "";
+  return fmt::format("the outputs differ between {} and {}: under {}, {}", baseline_name, name,
+                     name, difference);
 }
 
 /// A table with a column for each run.
@@ -130,10 +167,26 @@ std::string overview(const Json& comparison) {
   const Json& runs = comparison["runs"];
   SideBySide table(runs, "");
   table.add("Run time", [](Name, const Json& run) { return format_duration(run.at("total_ns")); });
-  table.add("Speedup", [&](Name name, const Json&) {
-    const Json& speedup = comparison["speedups"][name];
-    return speedup.is_null() ? "-" : fmt::format("{:.3f}x", speedup.get<double>());
-  });
+  const auto add_speedups = [&](const std::string& label, const char* key) {
+    table.add(label, [&](Name name, const Json&) {
+      const Json& speedup = comparison[key][name];
+      return speedup.is_null() ? "-" : fmt::format("{:.3f}x", speedup.get<double>());
+    });
+  };
+  add_speedups("Speedup", "speedups");
+  if (std::ranges::any_of(runs, has_region)) {
+    table.add("Region of interest",
+              [](Name, const Json& run) { return format_duration(region_ns_in(run)); });
+    add_speedups("Speedup in it", "region_speedups");
+  }
+  if (std::ranges::any_of(runs, ran_any_program)) {
+    table.add("Instructions",
+              [](Name, const Json& run) { return format_count(instructions_in(run)); });
+    table.add("Waiting unseen by back end", [](Name, const Json& run) {
+      const Json unseen = unseen_share_of(run);
+      return unseen.is_null() ? "-" : format_percent(unseen);
+    });
+  }
   table.add("Packets",
             [](Name, const Json& run) { return format_count(run.at("noc").at("packets")); });
   table.add("Calls that fell back", [](Name, const Json& run) {
@@ -154,9 +207,14 @@ std::string overview(const Json& comparison) {
 std::string median_latencies(const Json& runs) {
   SideBySide table(runs, "Median call");
   for (const auto& call : runs.front().at("operations").items()) {
-    if (!is_call(call.key()) || call.value().at("count") == 0) continue;
+    // A run under `native` has no calls, since the program's own library is not watched.
+    const auto made_it = [&](const Json& run) {
+      const Json& operations = run.at("operations");
+      return operations.contains(call.key()) && operations[call.key()].at("count") != 0;
+    };
+    if (!is_call(call.key()) || std::ranges::none_of(runs, made_it)) continue;
     table.add(call.key(), [&](const std::string&, const Json& run) {
-      return format_duration(run.at("operations").at(call.key()).at("p50_ns"));
+      return made_it(run) ? format_duration(run["operations"][call.key()].at("p50_ns")) : "-";
     });
   }
   return table.render();
@@ -169,14 +227,10 @@ Json make_comparison(Json runs) {
   Json warnings = Json::array();
   const Json& baseline = runs.front();
   for (const auto& [name, results] : runs.items()) {
-    const double total = results.at("total_ns");
-    comparison["speedups"][name] =
-        total == 0 ? Json() : Json(baseline.at("total_ns").get<double>() / total);
-    if (trace_hashes(results) != trace_hashes(baseline)) {
-      warnings.push_back(
-          fmt::format("{} ran other traces than {}, so its speedup compares different work", name,
-                      runs.begin().key()));
-    }
+    comparison["speedups"][name] = speedup_of(results.at("total_ns"), baseline.at("total_ns"));
+    comparison["region_speedups"][name] = speedup_of(region_ns_in(results), region_ns_in(baseline));
+    const std::string doubt = doubt_about_work(name, results, runs.begin().key(), baseline);
+    if (!doubt.empty()) warnings.push_back(doubt);
     // A warning that every run has, such as a trace's own, is listed once and without a run's name.
     for (const Json& warning : results.at("warnings")) {
       const bool common = runs.size() > 1 && std::ranges::all_of(runs, [&](const Json& other) {
@@ -203,7 +257,12 @@ std::string summarize_comparison(const Json& comparison) {
                      largest_differences(runs, "Calls that differ most", time_by_call) +
                      largest_differences(runs, "Waits that differ most", time_by_object);
   text.pop_back();
-  return text + note_on_accesses(runs.front());
+  std::string unseen, failures;
+  for (const auto& [name, results] : runs.items()) {
+    if (unseen.empty()) unseen = note_on_unseen_waiting(results);
+    failures += note_on_failures(results, name + ": ");
+  }
+  return text + note_on_accesses(runs.front()) + unseen + (failures.empty() ? "" : "\n") + failures;
 }
 
 }  // namespace subutai::platform

@@ -6,6 +6,7 @@
 namespace subutai::platform {
 
 inline constexpr std::string_view results_format = "subutai-results 1";
+inline constexpr std::string_view program_format = "subutai-program 1";
 inline constexpr std::string_view comparison_format = "subutai-comparison 1";
 
 /// Throws InputError unless `json` holds one run's results in a format that this version reads.

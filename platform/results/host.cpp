@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include <cmath>
 #include <fstream>
 
 #include "sim/random.hpp"
@@ -32,13 +33,16 @@ std::string build_hash() {
   return fmt::format("{:016x}", hash);
 }
 
-Json describe_host(std::uint64_t wheel_events) {
+Json describe_host(std::uint64_t wheel_events, std::uint64_t instructions) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   const auto microseconds = [](timeval time) {
     return static_cast<double>(time.tv_sec * 1'000'000 + time.tv_usec);
   };
-  return {{"cpu_seconds", (microseconds(usage.ru_utime) + microseconds(usage.ru_stime)) / 1e6},
+  const double seconds = (microseconds(usage.ru_utime) + microseconds(usage.ru_stime)) / 1e6;
+  return {{"cpu_seconds", seconds},
+          {"instructions_per_second",
+           seconds == 0 ? 0 : std::llround(static_cast<double>(instructions) / seconds)},
           {"peak_rss_bytes", peak_rss_bytes()},
           {"wheel_events", wheel_events},
           {"version", version()},
@@ -52,11 +56,13 @@ FieldTables document_host() {
            "They describe the simulator's own process, and are the only fields that can differ "
            "between two runs of the same input.",
            {{"cpu_seconds", "s", "The CPU time that it used"},
+            {"instructions_per_second", "1/s",
+             "The programs' instructions over that time, those of sleeping spin loops included"},
             {"peak_rss_bytes", "bytes", "Its peak resident memory"},
             {"wheel_events", "events", "The events that its timing wheel fired"},
             {"version", "", "The version of subutai-vp"},
             {"commit", "", "The Git commit that it was built from, or `unknown`"},
-            {"build_hash", "", "A hash of the program. Equal hashes give equal results"}}}};
+            {"build_hash", "", "A hash of subutai-vp. Equal hashes give equal results"}}}};
 }
 
 }  // namespace subutai::platform

@@ -12,7 +12,7 @@ std::string_view commit();
 std::string build_hash();
 
 /// What this process has used so far, and what it was built from.
-Json describe_host(std::uint64_t wheel_events);
+Json describe_host(std::uint64_t wheel_events, std::uint64_t instructions = 0);
 FieldTables document_host();
 
 }  // namespace subutai::platform

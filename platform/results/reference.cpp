@@ -36,8 +36,9 @@ constexpr std::string_view page_ending = R"(
 | `format` | `"subutai-comparison 1"` |
 | `baseline` | The name of the first run |
 | `speedups` | For each run, the baseline's `total_ns` over its own |
+| `region_speedups` | The same for `region_ns` |
 | `differing_settings` | For each setting that differs, its value in each run |
-| `warnings` | The warnings of all runs. One that every run has is listed once |
+| `warnings` | The warnings of all runs. One that every run has is listed once. There is one more for each run whose programs wrote other bytes than the baseline's, or ended with another status |
 | `runs` | The results of each run, by name |
 )";
 
@@ -89,9 +90,10 @@ std::string render_fields(const FieldTable& table) {
 FieldTables result_fields() {
   FieldTables tables = {document_top_level()};
   for (const auto document :
-       {document_applications, document_region, document_operations, document_objects,
-        document_units, document_placement, document_network, document_tiles, document_replay,
-        document_scheduler, document_delegation, document_area, document_energy, document_host}) {
+       {document_applications, document_programs, document_region, document_operations,
+        document_objects, document_units, document_placement, document_network, document_tiles,
+        document_replay, document_scheduler, document_delegation, document_area, document_energy,
+        document_host}) {
     for (FieldTable& table : document()) tables.push_back(std::move(table));
   }
   return tables;

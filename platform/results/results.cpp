@@ -3,6 +3,7 @@
 #include "platform/config/loader.hpp"
 #include "platform/results/formats.hpp"
 #include "platform/results/host.hpp"
+#include "platform/results/program_summary.hpp"
 #include "platform/results/sections.hpp"
 
 namespace subutai::platform {
@@ -18,6 +19,7 @@ Json make_results(const FinishedRun& run, std::size_t max_objects, bool per_tile
   const Clock clock = run.config.clock;
   Json warnings = Json::array();
   warn_about_replay(run, warnings);
+  warn_about_programs(run, warnings);
   Json results = Json::object();
   // Room for all keys is reserved, since an ordered object copies its contents whenever it grows,
   // and they may include a million threads.
@@ -51,7 +53,7 @@ Json make_results(const FinishedRun& run, std::size_t max_objects, bool per_tile
   results["area"] = run.config.report.area ? describe_area(run.config) : Json();
   results["energy"] = run.config.report.energy ? describe_energy(run) : Json();
   results["warnings"] = warnings;
-  results["host"] = describe_host(run.wheel_events);
+  results["host"] = describe_host(run.wheel_events, instructions_in(results));
   return results;
 }
 

@@ -27,6 +27,14 @@ Json describe_region(const FinishedRun& run);
 void warn_of_open_region(const FinishedRun& run, Json& warnings);
 FieldTables document_region();
 
+// programs.cpp
+/// 0 for a trace.
+std::uint64_t instructions_of(const guest::WorkloadReport& report);
+Json describe_program(const guest::ProgramReport& program, Clock clock);
+/// Warns of unsupported system calls, and of settings that name something which did not appear.
+void warn_about_programs(const FinishedRun& run, Json& warnings);
+FieldTables document_programs();
+
 // operations.cpp
 Json describe_operations(const guest::CallStats& stats, Clock clock);
 FieldTables document_operations();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "platform/results/program_summary.hpp"
 #include "platform/results/summary_lines.hpp"
 #include "platform/results/text_table.hpp"
 #include "sw_stack/backends/table.hpp"
@@ -25,17 +26,25 @@ std::string headline(const Json& results) {
       config["mesh"]["width"].get<int>(), config["mesh"]["height"].get<int>(),
       config["clock_mhz"].get<int>(), config["sync"]["backend"].get<std::string>());
   const bool measured = !results["unfairness"].is_null();
-  TextTable table(
-      {"Application", "threads", "run time", measured ? "alone" : "", measured ? "slowdown" : ""});
+  const auto row = [executed = ran_any_program(results)](std::vector<std::string> cells,
+                                                         const std::string& instructions) {
+    if (executed) cells.insert(cells.begin() + 2, instructions);
+    return cells;
+  };
+  TextTable table(row(
+      {"Application", "threads", "run time", measured ? "alone" : "", measured ? "slowdown" : ""},
+      "instructions"));
   for (const Json& application : results["applications"]) {
-    table.add({application["name"], format_count(application["threads"].size()),
-               format_duration(application["total_ns"]),
-               measured ? format_duration(application["alone_ns"]) : "",
-               measured ? fmt::format("{:.2f}x", application["slowdown"].get<double>()) : ""});
+    table.add(row({application["name"], format_count(application["threads"].size()),
+                   format_duration(application["total_ns"]),
+                   measured ? format_duration(application["alone_ns"]) : "",
+                   measured ? fmt::format("{:.2f}x", application["slowdown"].get<double>()) : ""},
+                  ran_program(application) ? format_count(application["instructions"]) : "-"));
   }
   if (measured)
     table.add(
-        {"Unfairness", "", "", "", fmt::format("{:.2f}x", results["unfairness"].get<double>())});
+        row({"Unfairness", "", "", "", fmt::format("{:.2f}x", results["unfairness"].get<double>())},
+            ""));
   return text + table.render();
 }
 
@@ -175,7 +184,9 @@ std::string note_on_accesses(const Json& results) {
 std::string summarize_results(const Json& results) {
   return headline(results) + time_breakdown(results) + region_breakdown(results) +
          call_latencies(results["operations"]) + contended_objects(results) +
-         marked_intervals(results["marks"]) + summary_lines(results) + note_on_accesses(results);
+         marked_intervals(results["marks"]) + summary_lines(results) + note_on_accesses(results) +
+         note_on_unseen_waiting(results) + (a_program_failed(results) ? "\n" : "") +
+         note_on_failures(results);
 }
 
 }  // namespace subutai::platform

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <span>
 
+#include "platform/results/program_summary.hpp"
 #include "platform/results/summary.hpp"
 #include "platform/results/text_table.hpp"
 
@@ -114,6 +116,7 @@ std::string caches_line(const Json& results) {
 }
 
 std::string replay_line(const Json& results) {
+  if (std::ranges::all_of(results["applications"], ran_program)) return "";
   const Json& replay = results["replay"];
   return fmt::format(
       "Replay      {} events; {} waits skipped, {} places traded, {} calls added, {} stalls\n",
@@ -166,16 +169,19 @@ std::string cost_lines(const Json& results) {
 }
 
 std::string host_line(const Json& results) {
-  return fmt::format("Host        {:.2f} s of CPU time, {:.0f} MB\n",
-                     results["host"]["cpu_seconds"].get<double>(),
-                     results["host"]["peak_rss_bytes"].get<double>() / 1e6);
+  const double rate = results["host"].value("instructions_per_second", 0.0);
+  return fmt::format(
+      "Host        {:.2f} s of CPU time, {:.0f} MB{}\n",
+      results["host"]["cpu_seconds"].get<double>(),
+      results["host"]["peak_rss_bytes"].get<double>() / 1e6,
+      rate == 0 ? "" : fmt::format(", {:.1f} million instructions a second", rate / 1e6));
 }
 
 }  // namespace
 
 std::string summary_lines(const Json& results) {
   return unit_lines(results) + mesh_lines(results) + caches_line(results) + replay_line(results) +
-         histogram_lines(results) +
+         program_lines(results) + histogram_lines(results) +
          lines_by_outcome(results, "neoconditions", "Conditions", neocondition_outcome) +
          delegation_lines(results) + scheduler_lines(results) + placement_line(results) +
          cost_lines(results) + host_line(results);
