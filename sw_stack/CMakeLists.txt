@@ -10,8 +10,10 @@ subutai_library(sw_stack
     backends/software_locations.cpp
     backends/spinning_barriers.cpp
     backends/subutai_backend.cpp
+    backends/subutai_mutex.cpp
     backends/table.cpp
     driver/driver.cpp
+    driver/holdings.cpp
     driver/listeners.cpp
     driver/placement.cpp
     kernel/balancer.cpp

@@ -3,6 +3,7 @@ subutai_library(sync_unit
     control_entries.cpp
     controllers/barrier.cpp
     controllers/condition.cpp
+    controllers/controller.cpp
     controllers/location.cpp
     controllers/mutex.cpp
     controllers/neocondition.cpp

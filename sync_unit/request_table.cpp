@@ -57,6 +57,8 @@ constexpr auto make_request_table() {
   {ReleaseHandle,            "release_handle",             Location,     Entry,    Never,     3,    Nothing,      GuestOnly,   by<&LocationController::release_handle>},
   {Fence,                    "fence",                      Any,          Unit,     AtOnce,    3,    Nothing,      GuestOnly,   fence},
   {TryLock,                  "try_lock",                   Mutex,        Entry,    WithMutex, 3,    Nothing,      Unused,      try_lock},
+  {Cancel,                   "cancel",                     Any,          Entry,    Never,     3,    Nothing,      GuestOnly,   cancel_wait},
+  {Revoke,                   "revoke",                     Any,          Entry,    Never,     3,    Nothing,      GuestOnly,   revoke_object},
   });
   // clang-format on
 }

@@ -137,6 +137,8 @@ enum class MessageType : std::uint8_t {
   ReleaseHandle,
   Fence,  // Is answered, after all that came before it, at the requester's new core.
   TryLock,
+  Cancel,  // Takes the requester out of the queue of a mutex or a condition, if it is still there.
+  Revoke,  // Frees an object even if it has an owner or waiters.
   // Replies to one thread.
   Granted,
   NoControlEntry,
@@ -144,6 +146,7 @@ enum class MessageType : std::uint8_t {
   StaleId,
   Busy,  // The mutex has an owner, and the requester has not been queued.
   Fenced,
+  Cancelled,  // Answers the request that a Cancel took back.
   // Notices, which go to a core and name no thread.
   Released,       // Every thread of the core that waits at the barrier with this id may go on.
   StragglerHint,  // The barrier with this id waits for a thread of this core.

@@ -16,11 +16,15 @@ class AdaptiveMutex final : public Mutex {
   AdaptiveMutex(SubutaiLibrary& library, const ObjectSpec& spec)
       : library_(library),
         name_(spec.name),
-        word_(library.heap.allocate_lines()),
+        word_(library.memory.take_word(spec)),
+        standby_tail_(library.take_standby_tail(word_)),
         move_threshold_(library.params.placement.contended_locks) {}
 
-  void lock(Thread& self) override { take_as(self, locked); }
-  void lock_after_wait(Thread& self) override { take_as(self, contended); }
+  void lock(Thread& self) override { take_as(self, locked, never); }
+  bool lock_until(Thread& self, Cycles deadline) override {
+    return take_as(self, locked, deadline);
+  }
+  void lock_after_wait(Thread& self) override { take_as(self, contended, never); }
 
   void unlock(Thread& self) override {
     if (owned_in_hardware_) return unlock_in_hardware(self);
@@ -33,6 +37,12 @@ class AdaptiveMutex final : public Mutex {
     if (allocation_.in_hardware()) library_.placement.release(self, allocation_);
   }
 
+  void dispose(Thread& self) override {
+    destroy(self);
+    library_.give_back_standby_tail(self, word_, standby_tail_);
+    library_.memory.give_back(self, word_);
+  }
+
   ObjectHome home() const override {
     return allocation_.in_hardware() ? ObjectHome{library_.name, allocation_.tile, true}
                                      : ObjectHome{"futex"};
@@ -40,30 +50,39 @@ class AdaptiveMutex final : public Mutex {
 
  private:
   static constexpr Word unlocked = 0, locked = 1, contended = 2;
+  enum class Outcome : std::uint8_t { Owner, GaveUp, Moved };
+
   static bool is_id(Word word) { return word > contended; }
 
   /// `mark` is the state to leave if the futex can be had without sleeping.
-  void take_as(Thread& self, Word mark) {
+  bool take_as(Thread& self, Word mark, Cycles deadline) {
     // Start with a load if the mutex is probably in hardware, because a compare-and-swap would take
     // the line away from all its other users.
-    Word seen = library_.last_found_in_hardware[self] == this ? self.load(word_) : unlocked;
+    Word seen = library_.last_found_in_hardware[self] == word_ ? self.load(word_) : unlocked;
     if (!is_id(seen)) self.execute(library_.futex_costs.library_call_cycles);
     for (bool waited = false;;) {
       if (!is_id(seen)) seen = self.compare_and_swap(word_, unlocked, waited ? contended : mark);
-      if (seen == unlocked) return note_software_lock(self, waited);
+      if (seen == unlocked) {
+        note_software_lock(self, waited);
+        return true;
+      }
       if (is_id(seen)) {
-        if (lock_in_hardware(self, seen)) return;
+        const Outcome outcome = lock_in_hardware(self, seen, deadline);
+        if (outcome != Outcome::Moved) return outcome == Outcome::Owner;
         seen = unlocked;
+      } else if (!waited && self.now() >= deadline) {
+        return false;  // One that was woken must mark the word first, for the other sleepers.
       } else if (seen == contended || self.compare_and_swap(word_, locked, contended) == locked) {
-        library_.futex.wait(self, word_, contended);
+        const auto result = library_.futex.wait(self, word_, contended, {.deadline = deadline});
+        if (result == Futex::Result::TimedOut) return false;
         waited = true;
       }
     }
   }
 
   void note_software_lock(Thread& self, bool waited) {
-    const Mutex*& hint = library_.last_found_in_hardware[self];
-    if (hint == this) hint = nullptr;
+    Address& hint = library_.last_found_in_hardware[self];
+    if (hint == word_) hint = 0;
     owned_in_hardware_ = false;
     // An allocation that is still recorded was reclaimed by the unit: the thread that found its id
     // stale has reset the word.
@@ -71,15 +90,17 @@ class AdaptiveMutex final : public Mutex {
     update_score(waited);
   }
 
-  bool lock_in_hardware(Thread& self, Word word) {
-    library_.last_found_in_hardware[self] = this;
+  Outcome lock_in_hardware(Thread& self, Word word, Cycles deadline) {
+    library_.last_found_in_hardware[self] = word_;
     const sync_unit::ObjectId id{word};
     const Cycles begin = self.now();
-    const sync_unit::Message reply = library_.lock(self, id, word_);
+    const sync_unit::Message reply = library_.lock(self, id, standby_tail_, deadline);
     if (reply.type == sync_unit::MessageType::StaleId) {
       self.compare_and_swap(word_, word, unlocked);
-      return false;
+      return Outcome::Moved;
     }
+    if (reply.type != sync_unit::MessageType::Granted)
+      return self.load(word_) == word ? Outcome::GaveUp : Outcome::Moved;
     // A lock counts against the unit if the futex would have been faster, either at passing the
     // mutex on or at taking it when it is free.
     const Costs& futex = library_.futex_costs;
@@ -91,11 +112,11 @@ class AdaptiveMutex final : public Mutex {
     if (self.load(word_) != word) {
       library_.unlock(self, id);
       self.note_grant_returned();
-      return false;
+      return Outcome::Moved;
     }
     owned_in_hardware_ = true;
     update_score(slow);
-    return true;
+    return Outcome::Owner;
   }
 
   void unlock_in_hardware(Thread& self) {
@@ -144,6 +165,7 @@ class AdaptiveMutex final : public Mutex {
   SubutaiLibrary& library_;
   const std::string& name_;
   Address word_;
+  Address standby_tail_;
 
   // Only the owner touches these, so they stand for further words of the mutex's line.
   Allocation allocation_;

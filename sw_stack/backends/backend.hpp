@@ -1,12 +1,14 @@
 #pragma once
 
 // The interface between the pthread shim and a way of synchronizing. Every call is guest code:
-// it runs on `self`, takes simulated time and blocks like its pthread namesake.
+// it runs on `self`, takes simulated time and blocks like its pthread namesake. A call that gives
+// up at a limit has taken nothing, and has kept no wake-up from another thread.
 
 #include <bit>
 #include <memory>
 #include <string>
 
+#include "sim/errors.hpp"
 #include "sw_stack/backends/object_spec.hpp"
 #include "sw_stack/driver/stats.hpp"
 #include "sw_stack/kernel/thread.hpp"
@@ -30,6 +32,9 @@ class Primitive {
 
   /// Called once, after every other call has returned.
   virtual void destroy(Thread& /*self*/) {}
+  /// In place of destroy(), for an object that is then deleted while the run goes on. It also gives
+  /// back its memory. A mutex has no owner by then.
+  virtual void dispose(Thread& self) { destroy(self); }
   virtual ObjectHome home() const = 0;
 };
 
@@ -37,6 +42,10 @@ class Mutex : public Primitive {
  public:
   virtual void lock(Thread& self) = 0;
   virtual void unlock(Thread& self) = 0;
+  /// Tries at least once, and returns whether it got the mutex. Only programs need this.
+  virtual bool lock_until(Thread& /*self*/, Cycles /*deadline*/) {
+    throw InputError("back end {} has no try or timed lock", home().backend);
+  }
   /// The lock that ends a wait for a condition on a futex.
   virtual void lock_after_wait(Thread& self) { lock(self); }
 };
@@ -67,8 +76,9 @@ class Barrier : public Primitive {
 
 class Condition : public Primitive {
  public:
-  /// `mutex` may be of any back end. The wait may end without a signal.
-  virtual void wait(Thread& self, Mutex& mutex) = 0;
+  /// `mutex` may be of any back end. The wait may end without a signal, and always ends with the
+  /// mutex held.
+  virtual WaitResult wait(Thread& self, Mutex& mutex, WaitLimits limits) = 0;
   /// Wakes the oldest waiter: the replay relies on that.
   virtual void signal(Thread& self) = 0;
   virtual void broadcast(Thread& self) = 0;
@@ -88,14 +98,17 @@ class Neocondition : public Primitive {
 
 class RwLock : public Primitive {
  public:
-  virtual void lock(Thread& self, bool exclusive) = 0;
+  /// Tries at least once, and returns whether it got the lock.
+  virtual bool lock_until(Thread& self, bool exclusive, Cycles deadline) = 0;
   virtual void unlock(Thread& self) = 0;
 };
 
 class Semaphore : public Primitive {
  public:
-  virtual void wait(Thread& self) = 0;
+  /// Tries at least once. Woken means that it took a permit.
+  virtual WaitResult wait(Thread& self, WaitLimits limits) = 0;
   virtual void post(Thread& self) = 0;
+  virtual std::uint64_t value(Thread& self) = 0;
 };
 
 /// An ordered read-write lock.

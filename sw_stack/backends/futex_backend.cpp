@@ -1,57 +1,21 @@
 // The software baseline: atomics on coherent memory, and a futex to sleep on.
 
-#include "sw_stack/backends/spinning.hpp"
+#include "sw_stack/backends/on_futex.hpp"
 
 namespace subutai::guest {
 namespace {
 
-/// What all objects of this back end share.
-struct FutexLibrary {
-  Futex& futex;
-  Spinning spinning;
-};
-
-/// An object is one line of memory, all zero at first.
-template <class Kind>
-class OnFutex : public Kind {
- public:
-  explicit OnFutex(const FutexLibrary& library, std::uint32_t count = 0)
-      : library_(library), line_(library.spinning.new_line()), count_(count) {}
-
-  ObjectHome home() const override { return {library_.spinning.name}; }
-
- protected:
-  void enter(Thread& self) const { library_.spinning.enter(self); }
-  Cycles spin_deadline(const Thread& self) const {
-    return self.now() + library_.spinning.params.futex_spin_cycles;
-  }
-  Word spin_while(Thread& self, Address address, Word value, Cycles deadline) const {
-    return library_.spinning.spin_while(self, address, value, deadline);
-  }
-  /// Spins first, if `locks.futex_spin_cycles` says so.
-  void wait_while(Thread& self, Address address, Word value) const {
-    const Cycles deadline = spin_deadline(self);
-    if (deadline > self.now() && spin_while(self, address, value, deadline) != value) return;
-    futex().wait(self, address, value);
-  }
-  Futex& futex() const { return library_.futex; }
-  Address word(unsigned n) const { return field(line_, n); }
-  std::uint32_t count() const { return count_; }
-
- private:
-  const FutexLibrary& library_;
-  Address line_;
-  std::uint32_t count_;
-};
-
-class FutexMutex final : public OnFutex<Mutex> {
+class FutexMutex final : public OnFutex<Mutex, 1> {
  public:
   using OnFutex::OnFutex;
 
-  void lock(Thread& self) override { take_as(self, locked); }
+  void lock(Thread& self) override { take_as(self, locked, never); }
+  bool lock_until(Thread& self, Cycles deadline) override {
+    return take_as(self, locked, deadline);
+  }
   // As in glibc, a thread that comes from a condition assumes that others sleep on the mutex, so
   // its unlock always enters the kernel.
-  void lock_after_wait(Thread& self) override { take_as(self, contended); }
+  void lock_after_wait(Thread& self) override { take_as(self, contended, never); }
 
   void unlock(Thread& self) override {
     enter(self);
@@ -63,19 +27,26 @@ class FutexMutex final : public OnFutex<Mutex> {
   Address state() const { return word(0); }
 
   /// `mark` is the state to leave if the mutex can be had without sleeping.
-  void take_as(Thread& self, Word mark) {
+  bool take_as(Thread& self, Word mark, Cycles deadline) {
     enter(self);
     Word seen = self.compare_and_swap(state(), unlocked, mark);
-    for (const Cycles deadline = spin_deadline(self); seen != unlocked && self.now() < deadline;) {
-      seen = spin_while(self, state(), seen, deadline);
+    for (const Cycles end = spin_deadline(self, deadline); seen != unlocked && self.now() < end;) {
+      seen = spin_while(self, state(), seen, end);
       if (seen == unlocked) seen = self.compare_and_swap(state(), unlocked, mark);
     }
-    if (seen == unlocked) return;
-    while (self.swap(state(), contended) != unlocked) futex().wait(self, state(), contended);
+    if (seen == unlocked) return true;
+    if (self.now() >= deadline) return false;
+    // A thread that was woken marks the mutex again even if its time is up, since other sleepers
+    // depend on that mark.
+    while (self.swap(state(), contended) != unlocked) {
+      if (sleep_while(self, state(), contended, {.deadline = deadline}) != WaitResult::Woken)
+        return false;
+    }
+    return true;
   }
 };
 
-class FutexBarrier final : public OnFutex<Barrier> {
+class FutexBarrier final : public OnFutex<Barrier, 2> {
  public:
   using OnFutex::OnFutex;
 
@@ -98,18 +69,19 @@ class FutexBarrier final : public OnFutex<Barrier> {
   Address generation() const { return word(1); }
 };
 
-class FutexCondition final : public OnFutex<Condition> {
+class FutexCondition final : public OnFutex<Condition, 2> {
  public:
   using OnFutex::OnFutex;
 
-  void wait(Thread& self, Mutex& mutex) override {
+  WaitResult wait(Thread& self, Mutex& mutex, WaitLimits limits) override {
     enter(self);
     self.fetch_and_add(waiters(), 1);
     const Word seen = self.load(sequence());
     mutex.unlock(self);
-    wait_while(self, sequence(), seen);
+    const WaitResult result = wait_while(self, sequence(), seen, limits);
     self.fetch_and_add(waiters(), -1);
     mutex.lock_after_wait(self);
+    return result;
   }
 
   void signal(Thread& self) override { wake(self, 1); }
@@ -127,47 +99,22 @@ class FutexCondition final : public OnFutex<Condition> {
   Address waiters() const { return word(1); }
 };
 
-class FutexNeocondition final : public OnFutex<Neocondition> {
- public:
-  using OnFutex::OnFutex;
-
-  Word sequence(Thread& self) override {
-    enter(self);
-    return self.load(number());
-  }
-
-  void wait(Thread& self, Word sequence) override {
-    enter(self);
-    self.fetch_and_add(waiters(), 1);
-    wait_while(self, number(), sequence);
-    self.fetch_and_add(waiters(), -1);
-  }
-
-  void notify(Thread& self, bool everyone) override {
-    enter(self);
-    self.fetch_and_add(number(), 1);
-    if (self.load(waiters()) != 0) futex().wake(self, number(), everyone ? Futex::everyone : 1);
-  }
-
- private:
-  Address number() const { return word(0); }
-  Address waiters() const { return word(1); }
-};
-
 /// Prefers readers, as a default pthread_rwlock_t does.
-class FutexRwLock final : public OnFutex<RwLock> {
+class FutexRwLock final : public OnFutex<RwLock, 1> {
  public:
   using OnFutex::OnFutex;
 
-  void lock(Thread& self, bool exclusive) override {
+  bool lock_until(Thread& self, bool exclusive, Cycles deadline) override {
     enter(self);
     const Word obstacles = exclusive ? ~sleepers : writer;
     for (;;) {
       const Word seen = self.load(state());
       if ((seen & obstacles) == 0) {
-        if (change(self, seen, seen + (exclusive ? writer : one_reader))) return;
+        if (change(self, seen, seen + (exclusive ? writer : one_reader))) return true;
+      } else if (self.now() >= deadline) {
+        return false;
       } else if ((seen & sleepers) != 0 || change(self, seen, seen | sleepers)) {
-        futex().wait(self, state(), seen | sleepers);
+        sleep_while(self, state(), seen | sleepers, {.deadline = deadline});
       }
     }
   }
@@ -192,20 +139,22 @@ class FutexRwLock final : public OnFutex<RwLock> {
   }
 };
 
-class FutexSemaphore final : public OnFutex<Semaphore> {
+class FutexSemaphore final : public OnFutex<Semaphore, 2> {
  public:
   using OnFutex::OnFutex;
 
-  void wait(Thread& self) override {
+  WaitResult wait(Thread& self, WaitLimits limits) override {
     enter(self);
     for (;;) {
       const Word seen = self.load(balance());
       if (seen + count() == 0) {
+        if (self.now() >= limits.deadline) return WaitResult::TimedOut;
         self.fetch_and_add(sleepers(), 1);
-        futex().wait(self, balance(), seen);
+        const WaitResult result = sleep_while(self, balance(), seen, limits);
         self.fetch_and_add(sleepers(), -1);
+        if (result != WaitResult::Woken) return result;
       } else if (self.compare_and_swap(balance(), seen, seen - 1) == seen) {
-        return;
+        return WaitResult::Woken;
       }
     }
   }
@@ -214,6 +163,11 @@ class FutexSemaphore final : public OnFutex<Semaphore> {
     enter(self);
     self.fetch_and_add(balance(), 1);
     if (self.load(sleepers()) != 0) futex().wake(self, balance(), 1);
+  }
+
+  std::uint64_t value(Thread& self) override {
+    enter(self);
+    return self.load(balance()) + count();
   }
 
  private:
@@ -226,25 +180,25 @@ class FutexBackend final : public Backend {
   FutexBackend(Backends& backends, std::string_view name)
       : backends_(backends), library_{backends.futex(), {backends, name}} {}
 
-  std::unique_ptr<Mutex> make_mutex(const ObjectSpec& /*spec*/) override {
-    return std::make_unique<FutexMutex>(library_);
+  std::unique_ptr<Mutex> make_mutex(const ObjectSpec& spec) override {
+    return std::make_unique<FutexMutex>(library_, spec);
   }
   std::unique_ptr<Barrier> make_barrier(const ObjectSpec& spec) override {
     if (library_.spinning.params.barrier != BarrierKind::Futex)
       return make_spinning_barrier(library_.spinning, spec);
-    return std::make_unique<FutexBarrier>(library_, spec.count);
+    return std::make_unique<FutexBarrier>(library_, spec);
   }
-  std::unique_ptr<Condition> make_condition(const ObjectSpec& /*spec*/) override {
-    return std::make_unique<FutexCondition>(library_);
+  std::unique_ptr<Condition> make_condition(const ObjectSpec& spec) override {
+    return std::make_unique<FutexCondition>(library_, spec);
   }
-  std::unique_ptr<Neocondition> make_neocondition(const ObjectSpec& /*spec*/) override {
-    return std::make_unique<FutexNeocondition>(library_);
+  std::unique_ptr<Neocondition> make_neocondition(const ObjectSpec& spec) override {
+    return std::make_unique<FutexNeocondition>(library_, spec);
   }
-  std::unique_ptr<RwLock> make_rwlock(const ObjectSpec& /*spec*/) override {
-    return std::make_unique<FutexRwLock>(library_);
+  std::unique_ptr<RwLock> make_rwlock(const ObjectSpec& spec) override {
+    return std::make_unique<FutexRwLock>(library_, spec);
   }
   std::unique_ptr<Semaphore> make_semaphore(const ObjectSpec& spec) override {
-    return std::make_unique<FutexSemaphore>(library_, spec.count);
+    return std::make_unique<FutexSemaphore>(library_, spec);
   }
   std::unique_ptr<Location> make_location(const ObjectSpec& spec) override {
     return make_software_location(backends_, spec);

@@ -1,7 +1,8 @@
 // Synchronization that takes no time and serves waiters in order: the bound that no mechanism beats
 // by being faster. It is bookkeeping on the host, so it makes no traffic.
 
-#include "sim/fifo.hpp"
+#include <deque>
+
 #include "sw_stack/backends/registry.hpp"
 
 namespace subutai::guest {
@@ -17,9 +18,19 @@ class Ideal : public Kind {
   std::size_t waiter_count() const { return waiters_.size(); }
   void enqueue(Thread& self) { waiters_.push_back(self); }
 
-  void sleep(Thread& self) {
+  WaitResult sleep(Thread& self, WaitLimits limits = {}) {
     enqueue(self);
-    self.scheduler().block(WaitReason::Library);
+    return await_wake(self, limits);
+  }
+
+  /// A thread that has reached a limit can still be woken before it runs again. Then that counts.
+  WaitResult await_wake(Thread& self, WaitLimits limits) {
+    const WaitResult result = self.scheduler().block(WaitReason::Library, limits);
+    if (result == WaitResult::Woken) return result;
+    if (self.has_early_wake(WaitReason::Library))
+      return self.scheduler().block(WaitReason::Library);
+    waiters_.erase(waiters_.iterator_to(self));
+    return result;
   }
 
   bool wake_one() {
@@ -39,8 +50,9 @@ class Ideal : public Kind {
 
 class IdealMutex final : public Ideal<Mutex> {
  public:
-  void lock(Thread& self) override {
-    if (std::exchange(owned_, true)) sleep(self);
+  void lock(Thread& self) override { lock_until(self, never); }
+  bool lock_until(Thread& self, Cycles deadline) override {
+    return !std::exchange(owned_, true) || sleep(self, {.deadline = deadline}) == WaitResult::Woken;
   }
   void unlock(Thread& /*self*/) override { owned_ = wake_one(); }
 
@@ -53,8 +65,8 @@ class IdealBarrier final : public Ideal<Barrier> {
   explicit IdealBarrier(std::uint32_t count) : count_(count) {}
 
   void wait(Thread& self) override {
-    if (waiter_count() + 1 < count_) return sleep(self);
-    wake_all();
+    if (waiter_count() + 1 == count_) return wake_all();
+    sleep(self);
   }
 
  private:
@@ -63,11 +75,12 @@ class IdealBarrier final : public Ideal<Barrier> {
 
 class IdealCondition final : public Ideal<Condition> {
  public:
-  void wait(Thread& self, Mutex& mutex) override {
+  WaitResult wait(Thread& self, Mutex& mutex, WaitLimits limits) override {
     enqueue(self);
     mutex.unlock(self);
-    self.scheduler().block(WaitReason::Library);
+    const WaitResult result = await_wake(self, limits);
     mutex.lock(self);
+    return result;
   }
   void signal(Thread& /*self*/) override { wake_one(); }
   void broadcast(Thread& /*self*/) override { wake_all(); }
@@ -91,26 +104,42 @@ class IdealNeocondition final : public Ideal<Neocondition> {
 
 class IdealRwLock final : public Ideal<RwLock> {
  public:
-  void lock(Thread& self, bool exclusive) override {
+  bool lock_until(Thread& self, bool exclusive, Cycles deadline) override {
     // A reader that is already inside must not queue behind a writer that waits for it.
     const bool may_go_first = !has_waiters() || std::ranges::count(inside_, self.client) > 0;
     if (!may_go_first || !try_to_enter(exclusive)) {
-      wants_exclusive_.push(exclusive);
-      sleep(self);
+      wishes_.push_back({&self, exclusive});
+      if (sleep(self, {.deadline = deadline}) != WaitResult::Woken) {
+        wishes_.erase(std::ranges::find(wishes_, &self, &Wish::thread));
+        admit_waiters();  // Readers may have queued behind this writer.
+        return false;
+      }
     }
     inside_.push_back(self.client);
+    return true;
   }
 
   void unlock(Thread& self) override {
-    inside_.erase(std::ranges::find(inside_, self.client));
+    // A program may unlock for another thread.
+    const auto own = std::ranges::find(inside_, self.client);
+    inside_.erase(own != inside_.end() ? own : inside_.begin());
     --holders_;
-    while (has_waiters() && try_to_enter(wants_exclusive_.front())) {
-      wants_exclusive_.pop();
+    admit_waiters();
+  }
+
+ private:
+  struct Wish {
+    const Thread* thread;
+    bool exclusive;
+  };
+
+  void admit_waiters() {
+    while (has_waiters() && try_to_enter(wishes_.front().exclusive)) {
+      wishes_.erase(wishes_.begin());
       wake_one();
     }
   }
 
- private:
   bool try_to_enter(bool exclusive) {
     if (holders_ > 0 && (exclusive || exclusive_)) return false;
     ++holders_;
@@ -120,7 +149,7 @@ class IdealRwLock final : public Ideal<RwLock> {
 
   std::uint32_t holders_ = 0;
   bool exclusive_ = false;
-  Fifo<bool> wants_exclusive_;
+  std::vector<Wish> wishes_;  // Of the waiters, in their order.
   std::vector<const Thread*> inside_;
 };
 
@@ -128,10 +157,12 @@ class IdealSemaphore final : public Ideal<Semaphore> {
  public:
   explicit IdealSemaphore(std::uint64_t permits) : permits_(permits) {}
 
-  void wait(Thread& self) override {
-    if (permits_ == 0) return sleep(self);
+  WaitResult wait(Thread& self, WaitLimits limits) override {
+    if (permits_ == 0) return sleep(self, limits);
     --permits_;
+    return WaitResult::Woken;
   }
+  std::uint64_t value(Thread& /*self*/) override { return permits_; }
   void post(Thread& /*self*/) override {
     if (!wake_one()) ++permits_;
   }
@@ -148,7 +179,7 @@ class IdealLocation final : public Ideal<Location> {
       permits_.emplace_back(seat < unreleased_ ? 1 : 0);
   }
 
-  void acquire(Thread& self, Seat seat) override { permits_[seat].wait(self); }
+  void acquire(Thread& self, Seat seat) override { permits_[seat].wait(self, {}); }
   void release(Thread& self) override {
     if (--unreleased_ > 0) return;
     turn_ = rotation_.after(turn_);

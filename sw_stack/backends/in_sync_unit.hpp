@@ -19,11 +19,18 @@ class InSyncUnit : public Kind {
   InSyncUnit(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Kind> fallback)
       : library_(library),
         name_(spec.name),
-        word_(library.heap.allocate_lines()),
+        word_(spec.kind == ObjectKind::Mutex ? library.memory.take_word(spec)
+                                             : library.memory.take_line()),
         fallback_(std::move(fallback)) {}
 
   void destroy(Thread& self) override {
     if (self.swap(word_, unbound) != unbound) library_.placement.release(self, allocation_);
+  }
+
+  void dispose(Thread& self) override {
+    InSyncUnit::destroy(self);
+    library_.memory.give_back(self, word_, 0);  // The word is `unbound` again, which is zero.
+    fallback_->dispose(self);
   }
 
   ObjectHome home() const override {
@@ -61,11 +68,12 @@ class InSyncUnit : public Kind {
             static_cast<std::uint32_t>(word >> mutex_address_shift)};
   }
 
-  /// False if the unit had no queue entry for the request.
+  /// False if the unit had no queue entry for the request, found the mutex busy or cancelled it.
   static bool granted(const sync_unit::Message& reply) {
     ensure(reply.type != sync_unit::MessageType::StaleId,
            "a thread used an object that had been freed");
-    return reply.type != sync_unit::MessageType::NoQueueEntry;
+    return reply.type == sync_unit::MessageType::Granted ||
+           reply.type == sync_unit::MessageType::Released;
   }
 
   SubutaiLibrary& library_;

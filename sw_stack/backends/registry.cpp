@@ -7,6 +7,7 @@ Backends::Backends(Kernel& kernel, const LibraryParams& params)
       params_(params),
       chosen_(backend_named(params.backend)),
       futex_(kernel, software_costs()),
+      memory_(kernel.heap()),
       placement_stats_{{}, std::vector<TileDemand>(kernel.core_count())},
       made_(backend_table().size()) {}
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sw_stack/backends/backend.hpp"
+#include "sw_stack/backends/object_memory.hpp"
 #include "sw_stack/backends/params.hpp"
 #include "sw_stack/backends/stats.hpp"
 #include "sw_stack/backends/table.hpp"
@@ -18,11 +19,13 @@ class Backends {
   const BackendRow& row_for(const std::string& object, ObjectKind kind) const;
   Backend& of(const BackendRow& row);
   /// The futex back end, from which the others take whatever they lack, and its costs.
+  static const BackendRow& software_row() { return backend_named("futex"); }
   Backend& software() { return of(software_row()); }
   Costs software_costs() const { return params_.costs_of(software_row().name); }
 
   Kernel& kernel() { return kernel_; }
   Futex& futex() { return futex_; }
+  ObjectMemory& memory() { return memory_; }
   const LibraryParams& params() const { return params_; }
   PlacementStats& placement_stats() { return placement_stats_; }
   const PlacementStats& placement_stats() const { return placement_stats_; }
@@ -30,12 +33,11 @@ class Backends {
   const std::map<TileId, ServerStats>& server_stats() const { return server_stats_; }
 
  private:
-  static const BackendRow& software_row() { return backend_named("futex"); }
-
   Kernel& kernel_;
   const LibraryParams& params_;
   const BackendRow& chosen_;
   Futex futex_;
+  ObjectMemory memory_;
   PlacementStats placement_stats_;
   std::map<TileId, ServerStats> server_stats_;
   std::vector<std::unique_ptr<Backend>> made_;  // By row.

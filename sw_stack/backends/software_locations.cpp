@@ -16,7 +16,7 @@ class SoftwareLocation : public Location {
     }
   }
 
-  void acquire(Thread& self, Seat seat) override { permits_[seat]->wait(self); }
+  void acquire(Thread& self, Seat seat) override { permits_[seat]->wait(self, {}); }
 
  protected:
   const Rotation& rotation_;

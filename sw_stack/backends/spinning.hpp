@@ -15,6 +15,7 @@ class Spinning {
         params(backends.params().locks),
         clock(backends.kernel().machine().clock),
         kernel(backends.kernel()),
+        memory(backends.memory()),
         call_cycles_(backends.params().costs_of(backend).library_call_cycles),
         spare_nodes_(kernel.thread_count()) {}
 
@@ -22,9 +23,10 @@ class Spinning {
   const LockParams& params;
   Clock clock;
   Kernel& kernel;
+  ObjectMemory& memory;
 
   void enter(Thread& self) const { self.execute(call_cycles_); }
-  Address new_line() const { return kernel.heap().allocate_lines(); }
+  Address new_line() const { return memory.take_line(); }
 
   /// Whether it gave the core to another thread, as `locks.yield_while_spinning` asks.
   bool yielded(Thread& self) const {
@@ -43,17 +45,24 @@ class Spinning {
 
   /// A node is a line of its own.
   Address take_node(Thread& self) {
-    std::vector<Address>& spares = spare_nodes_[self];
+    std::vector<Address>& spares = spare_nodes_[self].empty() ? common_nodes_ : spare_nodes_[self];
     if (spares.empty()) return new_line();
     const Address node = spares.back();
     spares.pop_back();
     return node;
   }
-  void keep_node(Thread& self, Address node) { spare_nodes_[self].push_back(node); }
+  /// Nodes may flow from one thread to another for ever, so what one has too many of goes to all.
+  void keep_node(Thread& self, Address node) {
+    std::vector<Address>& own = spare_nodes_[self];
+    (own.size() < max_spare_nodes ? own : common_nodes_).push_back(node);
+  }
 
  private:
+  static constexpr std::size_t max_spare_nodes = 4096;
+
   Cycles call_cycles_;
   PerThread<std::vector<Address>> spare_nodes_;
+  std::vector<Address> common_nodes_;
 };
 
 template <class Kind>
@@ -66,6 +75,18 @@ class SpinningObject : public Kind {
   Spinning& library_;
 };
 
+/// A mutex of one word, which lies in the program's own object if there is one.
+class WordLock : public SpinningObject<Mutex> {
+ public:
+  WordLock(Spinning& library, const ObjectSpec& spec)
+      : SpinningObject(library), word_(library.memory.take_word(spec)) {}
+
+  void dispose(Thread& self) override { library_.memory.give_back(self, word_); }
+
+ protected:
+  Address word_;
+};
+
 /// A back end that has a mutex of its own, and takes the rest from `futex`.
 template <class Lock>
 class SpinningBackend final : public PartialBackend {
@@ -76,7 +97,11 @@ class SpinningBackend final : public PartialBackend {
   std::unique_ptr<Mutex> make_mutex(const ObjectSpec& spec) override {
     if (std::is_base_of_v<DelegatingMutex, Lock> && spec.hints.sections != SectionShape::Plain)
       return PartialBackend::make_mutex(spec);
-    return std::make_unique<Lock>(library_);
+    if constexpr (std::is_base_of_v<WordLock, Lock>) {
+      return std::make_unique<Lock>(library_, spec);
+    } else {
+      return std::make_unique<Lock>(library_);
+    }
   }
 
  private:

@@ -26,6 +26,10 @@ class CentralBarrier final : public SpinningObject<Barrier> {
     }
   }
 
+  void dispose(Thread& self) override {
+    for (const Address word : {generation_, arrivals_}) library_.memory.give_back(self, word);
+  }
+
  private:
   std::uint32_t count_;
   Address arrivals_ = library_.new_line();
@@ -39,7 +43,10 @@ class DisseminationBarrier final : public SpinningObject<Barrier> {
       : SpinningObject(library),
         count_(count),
         steps_(static_cast<std::uint32_t>(std::bit_width(count - 1))),
-        flags_(library.kernel.heap().allocate_lines(std::uint64_t{count} * steps_)) {}
+        flags_(std::size_t{count} * steps_) {
+    for (Address& line : flags_) line = library.new_line();
+    seats_taken_ = library.new_line();
+  }
 
   ObjectHome home() const override { return {"dissemination"}; }
 
@@ -54,20 +61,23 @@ class DisseminationBarrier final : public SpinningObject<Barrier> {
     }
   }
 
+  void dispose(Thread& self) override {
+    for (const Address line : flags_) library_.memory.give_back(self, line);
+    library_.memory.give_back(self, seats_taken_);
+  }
+
  private:
   struct Seat {
     Word place = 0;
     Word round = 0;
   };
 
-  Address flag(Word place, std::uint32_t step) const {
-    return flags_ + (place * steps_ + step) * models::line_bytes;
-  }
+  Address flag(Word place, std::uint32_t step) const { return flags_[place * steps_ + step]; }
 
   std::uint32_t count_;
   std::uint32_t steps_;
-  Address flags_;
-  Address seats_taken_ = library_.new_line();
+  std::vector<Address> flags_;
+  Address seats_taken_ = 0;
   std::unordered_map<ThreadId, Seat> seats_;
 };
 

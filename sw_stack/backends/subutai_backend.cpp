@@ -1,51 +1,10 @@
-#include "sw_stack/backends/in_sync_unit.hpp"
+#include "sw_stack/backends/subutai_mutex.hpp"
 #include "sw_stack/driver/multicast_waiters.hpp"
 
 namespace subutai::guest {
 namespace {
 
 using sync_unit::MessageType;
-
-class SubutaiMutex final : public InSyncUnit<Mutex> {
- public:
-  using InSyncUnit::InSyncUnit;
-
-  void lock(Thread& self) override { take(self, &Mutex::lock); }
-  void lock_after_wait(Thread& self) override { take(self, &Mutex::lock_after_wait); }
-
-  void unlock(Thread& self) override {
-    const Word word = self.load(word_);
-    if (word == in_software) return fallback_->unlock(self);
-    library_.unlock(self, sync_unit::ObjectId{word});
-  }
-
-  void destroy(Thread& self) override {
-    for (Condition* condition : conditions_) condition->destroy(self);
-    InSyncUnit::destroy(self);
-  }
-
-  /// Returns the request that allocates `condition` in this mutex's unit, or nothing if the mutex
-  /// is in software. The caller owns the mutex.
-  std::optional<UnitRequest> attach(Thread& self, Condition& condition) {
-    const Word word = self.load(word_);
-    if (word == in_software) return std::nullopt;
-    conditions_.push_back(&condition);
-    UnitRequest allocate = request(MessageType::AllocateCondition, word);
-    allocate.value = library_.driver.layout().address_of(allocate.id);
-    return allocate;
-  }
-  void detach(Condition& condition) { std::erase(conditions_, &condition); }
-
- private:
-  void take(Thread& self, void (Mutex::*in_fallback)(Thread&)) {
-    const Word word = bind(self, MessageType::AllocateMutex);
-    if (word == in_software) return (*fallback_.*in_fallback)(self);
-    ensure(granted(library_.lock(self, sync_unit::ObjectId{word}, word_)),
-           "the unit refused a Lock that may stand by");
-  }
-
-  std::vector<Condition*> conditions_;
-};
 
 class SubutaiBarrier final : public InSyncUnit<Barrier> {
  public:
@@ -78,81 +37,6 @@ class SubutaiBarrier final : public InSyncUnit<Barrier> {
   bool multicast_;
 };
 
-class SubutaiCondition final : public InSyncUnit<Condition> {
- public:
-  SubutaiCondition(SubutaiLibrary& library, const ObjectSpec& spec,
-                   std::unique_ptr<Condition> fallback)
-      : InSyncUnit(library, spec, std::move(fallback)),
-        several_mutexes_(spec.hints.several_mutexes) {}
-
-  void wait(Thread& self, Mutex& mutex) override {
-    Word word = self.load(word_);
-    if (word == unbound) word = bind_beside(self, mutex);
-    if (word != in_software && &mutex != mutex_) word = leave_unit(self);
-    if (word == in_software) return fallback_->wait(self, mutex);
-    const UnitRequest wait = request(MessageType::ConditionWait, word);
-    Gauge& demand = library_.placement.queue_demand(wait.tile);
-    demand.raise();
-    const bool waited = granted(library_.driver.call(self, wait));
-    if (!waited) {
-      // We still own the mutex, so whoever signals after taking it sees the announcement.
-      overflow_.announce(self, library_.futex_backend, name_, word_, word);
-      const Word sequence = overflow_.sequence(self);
-      mutex.unlock(self);
-      overflow_.wait(self, sequence);
-    }
-    demand.lower();
-    if (!waited) mutex.lock(self);
-  }
-
-  void signal(Thread& self) override { notify(self, MessageType::Signal, &Condition::signal); }
-  void broadcast(Thread& self) override {
-    notify(self, MessageType::Broadcast, &Condition::broadcast);
-  }
-
- private:
-  // The caller holds the mutex, so nobody else is binding.
-  Word bind_beside(Thread& self, Mutex& mutex) {
-    Placement& placement = library_.placement;
-    mutex_ = dynamic_cast<SubutaiMutex*>(&mutex);
-    Word word = in_software;
-    if (several_mutexes_) {
-      allocation_ = placement.fall_back(name_, Fallback::SeveralMutexes);
-    } else if (const auto allocate =
-                   mutex_ != nullptr ? mutex_->attach(self, *this) : std::nullopt) {
-      allocation_ = placement.allocate_exactly(self, name_, *allocate);
-      if (allocation_.in_hardware()) {
-        word = index(allocation_.id) | Word{allocate->value} << mutex_address_shift;
-      }
-    } else {
-      allocation_ = placement.fall_back(name_, Fallback::MutexInSoftware);
-    }
-    self.store(word_, word);
-    return word;
-  }
-
-  // POSIX lets a condition change its mutex only while nobody waits, so no waiter is left behind.
-  Word leave_unit(Thread& self) {
-    mutex_->detach(*this);
-    library_.placement.release(self, allocation_);
-    allocation_ = library_.placement.fall_back(name_, Fallback::SeveralMutexes);
-    self.store(word_, in_software);
-    return in_software;
-  }
-
-  void notify(Thread& self, MessageType type, void (Condition::*in_fallback)(Thread&)) {
-    const Word word = self.load(word_);
-    if (word == unbound) return self.execute(library_.costs.library_call_cycles);
-    if (word == in_software) return (*fallback_.*in_fallback)(self);
-    library_.driver.post(self, request(type, word));
-    overflow_.notify(self, word, type == MessageType::Broadcast);
-  }
-
-  bool several_mutexes_;
-  SubutaiMutex* mutex_ = nullptr;  // The mutex whose address is in the word.
-  OverflowWaiters overflow_;
-};
-
 class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
  public:
   using InSyncUnit::InSyncUnit;
@@ -171,10 +55,8 @@ class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
     if (word == in_software) return fallback_->wait(self, sequence);
     UnitRequest wait = request(MessageType::NeoWait, word);
     wait.value = static_cast<std::uint32_t>(sequence);
-    Gauge& demand = library_.placement.queue_demand(wait.tile);
-    demand.raise();
+    const QueueDemand demand = library_.placement.queue_demand(wait.tile);
     if (!granted(library_.driver.call(self, wait))) wait_in_software(self, word, sequence);
-    demand.lower();
   }
 
   // An unbound neocondition needs no signal: no thread has read a sequence number yet, and one that
@@ -199,9 +81,11 @@ class SubutaiNeocondition final : public InSyncUnit<Neocondition> {
   // announced. Otherwise it announces it and returns, as from a spurious wake-up, because a signal
   // that missed the announcement goes to the unit alone.
   void wait_in_software(Thread& self, Word word, Word sequence) {
-    if (const Word in_overflow = sequence >> overflow_shift; in_overflow != 0)
-      return overflow_.wait(self, in_overflow - 1);
-    overflow_.announce(self, library_.futex_backend, name_, word_, word);
+    if (const Word in_overflow = sequence >> overflow_shift; in_overflow != 0) {
+      overflow_.wait(self, in_overflow - 1, {});
+    } else {
+      overflow_.announce(self, library_.futex_library, name_, word_, word);
+    }
   }
 
   OverflowWaiters overflow_;
@@ -213,7 +97,7 @@ class SubutaiLocation final : public InSyncUnit<Location> {
                   std::unique_ptr<Location> fallback)
       : InSyncUnit(library, spec, std::move(fallback)),
         rotation_(*spec.rotation),
-        entries_(library.heap.allocate_lines(rotation_.handles.size() / 8 + 1)) {}
+        entries_(library.kernel.heap().allocate_lines(rotation_.handles.size() / 8 + 1)) {}
 
   void acquire(Thread& self, Seat seat) override {
     const Word word = bind(self, MessageType::AllocateLocation,
@@ -258,7 +142,9 @@ class SubutaiBackend final : public PartialBackend {
 
   std::unique_ptr<Mutex> make_mutex(const ObjectSpec& spec) override {
     if (mutexes_adapt()) return make_adaptive_mutex(library_, spec);
-    return std::make_unique<SubutaiMutex>(library_, spec, PartialBackend::make_mutex(spec));
+    ObjectSpec elsewhere = spec;
+    elsewhere.address.reset();  // The program's object holds the id, and not the fallback's word.
+    return std::make_unique<SubutaiMutex>(library_, spec, PartialBackend::make_mutex(elsewhere));
   }
   std::unique_ptr<Barrier> make_barrier(const ObjectSpec& spec) override {
     return std::make_unique<SubutaiBarrier>(library_, spec, PartialBackend::make_barrier(spec));

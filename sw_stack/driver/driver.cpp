@@ -27,12 +27,12 @@ void Driver::post(Thread& self, const UnitRequest& request) {
   if (row.is_answered()) self.tied_to_core = true;
 }
 
-Message Driver::call(Thread& self, const UnitRequest& request) {
+Message Driver::call(Thread& self, const UnitRequest& request, WaitLimits limits) {
   post(self, request);
   Caller& caller = callers_[self];
   caller.request = request;
   for (const auto& listener : listeners_) listener->sent(self, request);
-  await_reply(self, caller);
+  await_reply(self, caller, limits);
   const Message reply = Message::decode(caller.reply.message);
   for (const auto& listener : listeners_) listener->resumed(self, request);
   self.execute(noc::ShortMessage::word_count * params_.register_cycles);
@@ -41,6 +41,10 @@ Message Driver::call(Thread& self, const UnitRequest& request) {
 
 void Driver::post_from_kernel(models::Core& core, const UnitRequest& request) {
   core.execute(row_of(request.type).words * params_.register_cycles);
+  send_from_kernel(core, request);
+}
+
+void Driver::send_from_kernel(models::Core& core, const UnitRequest& request) {
   send(core, request, sync_unit::requester({}, core.tile()));
 }
 
@@ -50,13 +54,16 @@ void Driver::send(models::Core& core, const UnitRequest& request, sync_unit::Req
             row_of(request.type).words * layout_.word_bits(), message.encode());
 }
 
-void Driver::await_reply(Thread& self, Caller& caller) {
+void Driver::await_reply(Thread& self, Caller& caller, WaitLimits limits) {
   const Cycles sent = self.now();
   const Cycles scheduler_before = self.charged_to(Account::Scheduler);
   SpinPredictor& predictor = caller.predictors[index(caller.request.type)];
   const bool spin = predictor.should_spin();
-  if (!spin || !poll_for_reply(self, sent + params_.spin_cycles))
-    self.scheduler().block(WaitReason::Device);
+  const WaitLimits polling{std::min(limits.deadline, sent + params_.spin_cycles),
+                           limits.interruptible};
+  if ((!spin || !poll_for_reply(self, polling)) &&
+      self.scheduler().block(WaitReason::Device, limits) != WaitResult::Woken)
+    cancel(self, caller);
   predictor.record(caller.reply.arrived - sent <= params_.spin_cycles);
 
   // The reply says how long the request that caused it spent in the mesh and the unit. That may be
@@ -68,12 +75,26 @@ void Driver::await_reply(Thread& self, Caller& caller) {
   self.add_sync_shares(mesh, std::min(reply.sync_unit_cycles, waited - mesh));
 }
 
+// The thread is still inside its system call, so a Cancel costs only the register writes. One that
+// crosses the reply finds nothing to remove, since it stays ahead of the thread's next request.
+void Driver::cancel(Thread& self, Caller& caller) {
+  self.execute(row_of(MessageType::Cancel).words * params_.register_cycles);
+  if (!self.has_early_wake(WaitReason::Device)) {
+    send(self.core(), {MessageType::Cancel, caller.request.tile, caller.request.id},
+         sync_unit::requester(self.id(), self.core().tile()));
+    caller.unconfirmed[index(caller.request.tile)] = true;
+  }
+  if (!poll_for_reply(self, {.deadline = self.now() + params_.spin_cycles}))
+    self.scheduler().block(WaitReason::Device);
+}
+
 // True if the reply was read straight from the interface, without an interrupt.
-bool Driver::poll_for_reply(Thread& self, Cycles deadline) {
-  while (self.now() < deadline && !self.has_early_wake(WaitReason::Device)) {
+bool Driver::poll_for_reply(Thread& self, WaitLimits limits) {
+  while (self.now() < limits.deadline && !self.has_early_wake(WaitReason::Device) &&
+         !(limits.interruptible && self.signal_pending())) {
     Fifo<models::ReceivedMessage>& inbox = self.core().inbox();
     const Cycles begin = self.now();
-    self.core().wait_for_interrupt(deadline);
+    self.core().wait_for_interrupt(limits.deadline);
     self.count_spinning_since(begin);
     if (!inbox.empty() && is_reply_for(self, inbox.front())) {
       deliver(self.scheduler(), inbox.pop(), &self);
@@ -118,9 +139,13 @@ void Driver::complete_call(Thread& thread, const Delivery& reply) {
   thread.tied_to_core = false;
   for (const auto& listener : listeners_)
     listener->answered(reply.scheduler.core().tile(), caller.request);
-  if (reply.message.type == MessageType::Granted &&
-      caller.request.answer() == sync_unit::Answer::WithMutex)
-    thread.note_mutex_granted();
+  if (reply.message.type == MessageType::Granted) {
+    const sync_unit::RequestRow& row = row_of(caller.request.type);
+    if (row.answer == sync_unit::Answer::WithMutex) thread.note_mutex_granted();
+    if (row.target == sync_unit::Target::NewEntry) {
+      for (const auto& listener : listeners_) listener->allocated(thread, caller.request, reply);
+    }
+  }
   if (asleep) reply.scheduler.wake(thread, WaitReason::Device);
 }
 
@@ -133,6 +158,10 @@ bool Driver::core_changed(Scheduler& scheduler, bool busy) {
   bool took_time = false;
   for (const auto& listener : listeners_) took_time |= listener->core_changed(scheduler, busy);
   return took_time;
+}
+
+void Driver::process_exited(Scheduler& scheduler, std::uint32_t application) {
+  for (const auto& listener : listeners_) listener->process_exited(scheduler, application);
 }
 
 // Each Fence leaves from the old core, behind the thread's requests, and is answered at the new

@@ -32,13 +32,21 @@ class Driver final : public DeviceDriver {
 
   /// For a request without a reply.
   void post(Thread& self, const UnitRequest& request);
-  sync_unit::Message call(Thread& self, const UnitRequest& request);
+  /// At one of the limits it sends a Cancel, and waits on. The reply is then Cancelled, unless the
+  /// unit had already dealt with the request.
+  sync_unit::Message call(Thread& self, const UnitRequest& request, WaitLimits limits = {});
   /// When the reply to the thread's last call reached its tile.
   Cycles reply_arrival(const Thread& self) { return callers_[self].reply.arrived; }
 
   // For listeners.
+  template <class Listener>
+  Listener& add_listener(std::unique_ptr<Listener> listener) {
+    return static_cast<Listener&>(*listeners_.emplace_back(std::move(listener)));
+  }
   /// Sends a request that belongs to no thread. It costs only the register writes.
   void post_from_kernel(models::Core& core, const UnitRequest& request);
+  /// The same in no time, for work that is left when a process has ended.
+  void send_from_kernel(models::Core& core, const UnitRequest& request);
   /// Gives the thread its reply, and wakes it unless it is the one that polls.
   void complete_call(Thread& thread, const Delivery& reply);
 
@@ -46,6 +54,7 @@ class Driver final : public DeviceDriver {
   bool watches_cores() const override;
   bool core_changed(Scheduler& scheduler, bool busy) override;
   std::uint32_t fence(Scheduler& from, Thread& thread) override;
+  void process_exited(Scheduler& scheduler, std::uint32_t application) override;
 
  private:
   struct Caller {
@@ -57,8 +66,9 @@ class Driver final : public DeviceDriver {
   };
 
   void send(models::Core& core, const UnitRequest& request, sync_unit::Requester requester);
-  void await_reply(Thread& self, Caller& caller);
-  bool poll_for_reply(Thread& self, Cycles deadline);
+  void await_reply(Thread& self, Caller& caller, WaitLimits limits);
+  void cancel(Thread& self, Caller& caller);
+  bool poll_for_reply(Thread& self, WaitLimits limits);
   bool is_reply_for(const Thread& self, const models::ReceivedMessage& received);
   void deliver(Scheduler& scheduler, const models::ReceivedMessage& received,
                const Thread* polling);

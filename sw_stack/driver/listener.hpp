@@ -38,6 +38,9 @@ class DriverListener {
   virtual void sent(Thread& /*self*/, const UnitRequest& /*request*/) {}
   /// The reply has reached `core`. The thread may not run yet.
   virtual void answered(TileId /*core*/, const UnitRequest& /*request*/) {}
+  /// The same, if the reply gives the thread a new control entry.
+  virtual void allocated(const Thread& /*thread*/, const UnitRequest& /*request*/,
+                         const Delivery& /*reply*/) {}
   /// The thread runs again, and is about to read its reply.
   virtual void resumed(Thread& /*self*/, const UnitRequest& /*request*/) {}
 
@@ -52,6 +55,7 @@ class DriverListener {
   // As in DeviceDriver.
   virtual bool watches_cores() const { return false; }
   virtual bool core_changed(Scheduler& /*scheduler*/, bool /*busy*/) { return false; }
+  virtual void process_exited(Scheduler& /*scheduler*/, std::uint32_t /*application*/) {}
 };
 
 using DriverListeners = std::vector<std::unique_ptr<DriverListener>>;

@@ -12,6 +12,7 @@ Placement::Placement(Kernel& kernel, Driver& driver, const PlacementParams& para
       params_(params),
       tiles_(kernel.machine().unit_tiles),
       demand_(demand),
+      holdings_(driver.add_listener(std::make_unique<Holdings>(driver, demand))),
       objects_placed_(kernel.heap().allocate_lines()) {}
 
 Allocation Placement::allocate(Thread& self, const std::string& name, const UnitRequest& request) {
@@ -61,9 +62,7 @@ void Placement::release(Thread& self, const Allocation& allocation) {
 }
 
 void Placement::forget(const Allocation& allocation) {
-  TileDemand& demand = demand_[index(*allocation.tile)];
-  demand.control_entries.lower();
-  demand.queue_entries.lower(allocation.reserved_entries);
+  holdings_.lower_demand(allocation.application, *allocation.tile, allocation.reserved_entries);
 }
 
 std::size_t Placement::first_choice(Thread& self) const {
@@ -79,7 +78,8 @@ Allocation Placement::request_entry(Thread& self, const UnitRequest& request) {
   const sync_unit::Message reply = driver_.call(self, request);
   Allocation allocation{.id = reply.id,
                         .tile = request.tile,
-                        .reserved_entries = row_of(request.type).reserved_entries(request.value)};
+                        .reserved_entries = row_of(request.type).reserved_entries(request.value),
+                        .application = self.client->application()};
   if (reply.type == MessageType::NoControlEntry) allocation.fallback = Fallback::NoControlEntry;
   if (reply.type == MessageType::NoQueueEntry) allocation.fallback = Fallback::NoQueueEntries;
   return allocation;
@@ -91,10 +91,8 @@ Allocation Placement::record(const std::string& name, const Allocation& allocati
                   explain(allocation.fallback));
   }
   if (allocation.tile) {
-    TileDemand& demand = demand_[index(*allocation.tile)];
-    demand.control_entries.raise();
-    demand.queue_entries.raise(allocation.reserved_entries);
-    if (!allocation.in_hardware()) ++demand.software_fallbacks;
+    holdings_.raise_demand(allocation.application, *allocation.tile, allocation.reserved_entries);
+    if (!allocation.in_hardware()) ++demand_[index(*allocation.tile)].software_fallbacks;
   }
   return allocation;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sw_stack/driver/driver.hpp"
+#include "sw_stack/driver/holdings.hpp"
 #include "sw_stack/driver/stats.hpp"
 
 namespace subutai::guest {
@@ -12,8 +13,21 @@ struct Allocation {
   /// Where it lives or, after a fallback, the first tile that refused it.
   std::optional<TileId> tile{};
   std::uint32_t reserved_entries = 0;
+  std::uint32_t application = 0;
 
   bool in_hardware() const { return tile && fallback == Fallback::None; }
+};
+
+/// Counts a thread as wanting a queue entry, until it goes on or is killed.
+class QueueDemand {
+ public:
+  explicit QueueDemand(Gauge& entries) : entries_(entries) { entries_.raise(); }
+  QueueDemand(const QueueDemand&) = delete;
+  QueueDemand& operator=(const QueueDemand&) = delete;
+  ~QueueDemand() { entries_.lower(); }
+
+ private:
+  Gauge& entries_;
 };
 
 /// Chooses a sync unit for each object, and keeps count of what each unit was asked for.
@@ -35,7 +49,7 @@ class Placement {
   /// For an entry that its unit has taken back.
   void forget(const Allocation& allocation);
 
-  Gauge& queue_demand(TileId tile) { return demand_[index(tile)].queue_entries; }
+  QueueDemand queue_demand(TileId tile) { return QueueDemand(demand_[index(tile)].queue_entries); }
 
  private:
   std::size_t first_choice(Thread& self) const;
@@ -48,6 +62,7 @@ class Placement {
   const PlacementParams& params_;
   const std::vector<TileId>& tiles_;
   std::span<TileDemand> demand_;
+  Holdings& holdings_;
   Address objects_placed_;
 };
 

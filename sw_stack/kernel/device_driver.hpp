@@ -24,6 +24,9 @@ class DeviceDriver {
   /// The thread is leaving `from`, and none of its requests may be overtaken by its next. Returns
   /// how many calls of Kernel::part_arrived() will tell that they have all been served.
   virtual std::uint32_t fence(Scheduler& /*from*/, Thread& /*thread*/) { return 0; }
+
+  /// The last thread of a process has ended on this core, after Kernel::exit_process().
+  virtual void process_exited(Scheduler& /*scheduler*/, std::uint32_t /*application*/) {}
 };
 
 /// The drivers that have registered, each for the endpoints from which its device sends.
@@ -54,6 +57,10 @@ class DeviceDrivers {
     std::uint32_t answers = 0;
     for (DeviceDriver* driver : all_) answers += driver->fence(from, thread);
     return answers;
+  }
+
+  void process_exited(Scheduler& scheduler, std::uint32_t application) const {
+    for (DeviceDriver* driver : all_) driver->process_exited(scheduler, application);
   }
 
  private:

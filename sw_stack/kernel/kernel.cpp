@@ -187,6 +187,8 @@ void Kernel::thread_ended(Thread& self) {
   balancer_.remove(self, self.core().tile());
   ThreadGroup& group = groups_[self.application()];
   if (--group.unfinished == 0) when_application_ends_(self.application());
+  if (group.unfinished == 0 && group.exiting)
+    drivers_.process_exited(self.scheduler(), self.application());
   // The joiners of an exiting process are killed, and must not return from their joins first.
   Thread::WaitQueue& joiners = records_[index(self.identity())].joiners;
   while (!group.exiting && !joiners.empty())

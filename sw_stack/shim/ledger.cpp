@@ -15,9 +15,29 @@ void note_release(Thread& self, SyncObject& object) {
   object.last_release = self.now();
 }
 
+SyncObject& count_use(const Thread& self, const Wait& wait) {
+  SyncObject& object = *wait.object;
+  --object.waiting;
+  ++object.stats.uses;
+  object.stats.wait_cycles += self.now() - wait.since;
+  return object;
+}
+
+void count_contention(SyncObject& object, const Wait& wait) {
+  ++object.stats.contended_uses;
+  object.stats.longest_queue.observe(wait.queue);
+}
+
 }  // namespace
 
+// A wait for a signal needs its mutex again even if it gives up.
 bool Ledger::is_barred(const Wait& wait) const {
+  const bool gives_up =
+      wait.limits.deadline != never || (wait.limits.interruptible && wait.caller->signal_pending());
+  return (!gives_up || wait.what == Wait::For::Signal) && is_obstructed(wait);
+}
+
+bool Ledger::is_obstructed(const Wait& wait) const {
   const SyncObject* object = wait.object;
   switch (wait.what) {
     case Wait::For::Mutex:
@@ -50,19 +70,20 @@ void Ledger::begin_wait(Thread& self, Wait& wait) {
 bool Ledger::end_wait(Thread& self, const Wait& wait) {
   waits_[*self.client] = nullptr;
   if (wait.object == nullptr) return false;
-  SyncObject& object = *wait.object;
-  --object.waiting;
-  ++object.stats.uses;
-  object.stats.wait_cycles += self.now() - wait.since;
+  SyncObject& object = count_use(self, wait);
   if (!wait.barred && object.owners_so_far == wait.owners_before) return false;
 
-  ++object.stats.contended_uses;
-  object.stats.longest_queue = std::max<std::uint64_t>(object.stats.longest_queue, wait.queue);
+  count_contention(object, wait);
   if (observer_ != nullptr && object.last_release != never && object.last_release >= wait.since &&
       object.last_releaser != self.client->identity()) {
     observer_->woke(object.last_releaser, object.last_release, self.client->identity(), self.now());
   }
   return true;
+}
+
+void Ledger::abandon_wait(Thread& self, const Wait& wait) {
+  waits_[*self.client] = nullptr;
+  count_contention(count_use(self, wait), wait);
 }
 
 bool Ledger::enter_section(Thread& self, const Wait& wait) {
@@ -77,7 +98,7 @@ bool Ledger::enter_section(Thread& self, const Wait& wait) {
 void Ledger::leave_section(Thread& self, SyncObject& mutex) {
   if (Histograms* histograms = kernel_.histograms(self.client->application()))
     histograms->critical_sections.add(self.now() - mutex.held_since);
-  mutex.stats.section_misses += self.client->data_misses - mutex.misses_before;
+  mutex.stats.section_misses += mutex.owner->data_misses - mutex.misses_before;
   give_up(self, mutex);
 }
 
@@ -108,10 +129,10 @@ std::uint64_t Ledger::arrive_at_barrier(Thread& self, SyncObject& barrier) {
 
 // If more threads use a barrier than it holds, the back end may sort them into other rounds than
 // the ledger did, so only their number can be checked.
-void Ledger::leave_barrier(SyncObject& barrier, std::uint64_t round_end) {
+bool Ledger::leave_barrier(SyncObject& barrier, std::uint64_t round_end) {
   if (barrier.crowded ? barrier.departures_due() <= 0 : barrier.arrivals < round_end)
     report_broken_promise(barrier, "let a thread leave early");
-  ++barrier.departures;
+  return barrier.departures++ % barrier.count == 0;
 }
 
 void Ledger::signal(Thread& self, SyncObject& condition) {

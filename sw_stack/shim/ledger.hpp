@@ -23,6 +23,7 @@ struct Wait {
   SyncObject* object = nullptr;       ///< Null for a join.
   const SyncObject* mutex = nullptr;  ///< That a wait for a signal will take again.
   std::uint32_t detail = 0;           ///< The seat of a turn, or the identity of a joined thread.
+  WaitLimits limits{};
 
   // Set by Ledger::begin_wait().
   const Thread* caller = nullptr;
@@ -48,14 +49,19 @@ class Ledger {
     // The Wait of a killed thread has gone with its stack.
     return thread.killed() ? nullptr : waits_[thread];
   }
-  /// Whether only another thread's call can end the wait. False for a signal while its mutex is
-  /// free, and for a reader behind a queued writer: the ledger cannot see a back end's queues.
+  /// Whether only another thread's call can give the wait what it is for. False for a signal while
+  /// its mutex is free, and for a reader behind a queued writer: the ledger cannot see a back end's
+  /// queues.
+  bool is_obstructed(const Wait& wait) const;
+  /// The same for a wait that has begun, and false as well if it is going to give up.
   bool is_barred(const Wait& wait) const;
 
   void begin_wait(Thread& self, Wait& wait);
   /// Returns whether the call was contended: its way was barred when it began, or another thread
   /// took the lock first.
   bool end_wait(Thread& self, const Wait& wait);
+  /// Ends a wait that has reached one of its limits.
+  void abandon_wait(Thread& self, const Wait& wait);
 
   /// Ends a wait for a mutex and takes it. Returns as end_wait() does.
   bool enter_section(Thread& self, const Wait& wait);
@@ -65,7 +71,8 @@ class Ledger {
 
   /// Returns how many arrivals will complete this thread's round.
   static std::uint64_t arrive_at_barrier(Thread& self, SyncObject& barrier);
-  static void leave_barrier(SyncObject& barrier, std::uint64_t round_end);
+  /// Returns true for the first of each round to leave.
+  static bool leave_barrier(SyncObject& barrier, std::uint64_t round_end);
   static void signal(Thread& self, SyncObject& condition);
   static void post(Thread& self, SyncObject& semaphore);
   static void take_permit(SyncObject& semaphore);

@@ -1,5 +1,7 @@
 #include "sw_stack/shim/object_table.hpp"
 
+#include <algorithm>
+
 #include "sim/errors.hpp"
 
 namespace subutai::guest {
@@ -24,6 +26,16 @@ std::unique_ptr<Primitive> make_primitive(Backend& backend, const ObjectSpec& sp
   return backend.make_location(spec);
 }
 
+/// What remains of a removed object's implementation.
+class FormerPrimitive final : public Primitive {
+ public:
+  explicit FormerPrimitive(const ObjectHome& home) : home_(home) {}
+  ObjectHome home() const override { return home_; }
+
+ private:
+  ObjectHome home_;
+};
+
 }  // namespace
 
 bool ObjectTable::needs_section_shape(const std::string& name) const {
@@ -43,13 +55,68 @@ SyncObject& ObjectTable::add(const ObjectSpec& spec) {
         "trace can tell it; run the program with --emit-trace FILE, and then run that trace",
         row.name, spec.name);
   }
-  SyncObject& object = objects_.emplace_back(SyncObject{
-      spec.name, spec.kind, spec.count, hints.crowded, hints.neocondition, hints.elided});
-  object.primitive = make_primitive(to_futex ? backends_.software() : backends_.of(row), spec);
+  SyncObject& object = new_row(spec.name, spec.kind);
+  object.count = spec.count;
+  object.crowded = hints.crowded;
+  object.neocondition = hints.neocondition;
+  object.elided = hints.elided;
+  object.primitive =
+      make_primitive(to_futex ? backends_.software() : backends_.of(row),
+                     {object.name, spec.kind, spec.count, spec.rotation, hints, spec.address});
   object.delegating = dynamic_cast<DelegatingMutex*>(object.primitive.get());
   if (to_delegate && object.delegating == nullptr) object.undelegated = *hints.sections;
   if (spec.rotation != nullptr) object.turns = std::make_unique<Turns>(*spec.rotation);
+  if (const auto record = records_.extract({spec.name, spec.kind})) fold(*record.mapped(), object);
   return object;
+}
+
+void ObjectTable::remove(Thread& self, SyncObject& object) {
+  object.removed = true;
+  if (object.calls > 0) return;
+  const ObjectHome home = object.primitive->home();
+  // A unit keeps the entry of a mutex for as long as that has an owner.
+  if (object.kind == ObjectKind::Mutex && object.owner != nullptr) {
+    if (object.owner == &self) self.note_mutex_released();
+    object.as<Mutex>().unlock(self);
+  }
+  object.primitive->dispose(self);
+  object.primitive = std::make_unique<FormerPrimitive>(home);
+  object.delegating = nullptr;
+  keep_record(object);
+}
+
+SyncObject& ObjectTable::new_row(const std::string& name, ObjectKind kind) {
+  const std::uint64_t serial = rows_made_++;
+  SyncObject row{.name = name, .kind = kind, .table = this, .serial = serial};
+  return objects_.emplace_hint(objects_.end(), serial, std::move(row))->second;
+}
+
+void ObjectTable::keep_record(SyncObject& object) {
+  const auto [record, is_new] = records_.try_emplace({object.name, object.kind}, &object);
+  if (!is_new) fold(*std::exchange(record->second, &object), object);
+  if (records_.size() > max_records) shorten_records();
+}
+
+// Half go at a time, so that the sorting costs little for each.
+void ObjectTable::shorten_records() {
+  std::vector<SyncObject*> ranked;
+  for (const auto& [key, record] : records_) ranked.push_back(record);
+  std::ranges::stable_sort(
+      ranked, {}, [](const SyncObject* record) { return record->stats.wait_cycles.value(); });
+  ranked.resize(ranked.size() / 2);
+  for (SyncObject* record : ranked) {
+    SyncObject*& sum = others_[record->kind];
+    if (sum == nullptr) sum = &new_row(others, record->kind);
+    sum->primitive = std::move(record->primitive);
+    records_.erase({record->name, record->kind});
+    fold(*record, *sum);
+  }
+}
+
+void ObjectTable::fold(SyncObject& record, SyncObject& heir) {
+  add_counters(heir.stats, record.stats);
+  const std::uint64_t serial = record.serial;
+  objects_.erase(serial);
 }
 
 }  // namespace subutai::guest

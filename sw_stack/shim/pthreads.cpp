@@ -1,6 +1,21 @@
 #include "sw_stack/shim/pthreads.hpp"
 
+#include "sw_stack/shim/object_table.hpp"
+
 namespace subutai::guest {
+namespace {
+
+// POSIX lets a program destroy an object while other threads are still on their way out of it. So
+// each call is counted, and the last one to end carries out a removal that had to wait.
+void begin_call(SyncObject& object) { ++object.calls; }
+
+void end_call(Thread& self, SyncObject& object) {
+  if (--object.calls == 0 && object.removed) [[unlikely]] {
+    object.table->remove(self, object);
+  }
+}
+
+}  // namespace
 
 using For = Wait::For;
 
@@ -10,41 +25,104 @@ void Pthreads::wait_in(Thread& self, Wait wait, const auto& call) {
   ledger_.end_wait(self, wait);
 }
 
+WaitResult Pthreads::wait_within_limits(Thread& self, Wait wait, const auto& call) {
+  ledger_.begin_wait(self, wait);
+  const WaitResult result = call();
+  if (result == WaitResult::Woken) {
+    ledger_.end_wait(self, wait);
+  } else {
+    ledger_.abandon_wait(self, wait);
+  }
+  return result;
+}
+
+// glibc lets any thread unlock an ordinary mutex, and programs rely on that.
+Thread& Pthreads::holder_of(Thread& self, const SyncObject& mutex) {
+  return mutex.owner == self.client ? self : kernel_.thread(mutex.owner->id());
+}
+
 bool Pthreads::lock(Thread& self, SyncObject& mutex) {
   if (mutex.elided) return false;
+  begin_call(mutex);
   Wait wait{.what = For::Mutex, .object = &mutex, .barred = mutex.owner != nullptr};
   ledger_.begin_wait(self, wait);
   mutex.as<Mutex>().lock(self);
   const bool contended = ledger_.enter_section(self, wait);
   self.note_mutex_taken();
+  end_call(self, mutex);
   return contended;
+}
+
+bool Pthreads::lock_until(Thread& self, SyncObject& mutex, Cycles deadline) {
+  if (deadline == never) {
+    lock(self, mutex);  // A queue lock then queues, and does not try again and again.
+    return true;
+  }
+  begin_call(mutex);
+  Wait wait{.what = For::Mutex,
+            .object = &mutex,
+            .limits = {.deadline = deadline},
+            .barred = mutex.owner != nullptr};
+  ledger_.begin_wait(self, wait);
+  const bool taken = mutex.as<Mutex>().lock_until(self, deadline);
+  if (taken) {
+    ledger_.enter_section(self, wait);
+    self.note_mutex_taken();
+  } else {
+    ledger_.abandon_wait(self, wait);
+  }
+  end_call(self, mutex);
+  return taken;
 }
 
 void Pthreads::unlock(Thread& self, SyncObject& mutex) {
   if (mutex.elided) return;
+  begin_call(mutex);
   const Cycles begin = self.now();
+  Thread& holder = holder_of(self, mutex);
   ledger_.leave_section(self, mutex);
   mutex.as<Mutex>().unlock(self);
   mutex.stats.release_cycles += self.now() - begin;
-  self.note_mutex_released();
+  holder.note_mutex_released();
+  end_call(self, mutex);
   self.scheduler().after_unlock();
 }
 
+void Pthreads::barrier_init(Thread& self, SyncObject& barrier) {
+  begin_call(barrier);
+  barrier.as<Barrier>().init(self);
+  end_call(self, barrier);
+}
+
 bool Pthreads::barrier_wait(Thread& self, SyncObject& barrier) {
+  begin_call(barrier);
   const std::uint64_t round_end = Ledger::arrive_at_barrier(self, barrier);
   wait_in(self, {.what = For::Barrier, .object = &barrier, .barred = barrier.arrivals < round_end},
           [&] { barrier.as<Barrier>().wait(self); });
-  Ledger::leave_barrier(barrier, round_end);
-  return (barrier.departures - 1) % barrier.count == 0;
+  const bool serial = Ledger::leave_barrier(barrier, round_end);
+  end_call(self, barrier);
+  return serial;
 }
 
-void Pthreads::cond_wait(Thread& self, SyncObject& condition, SyncObject& mutex) {
+WaitResult Pthreads::cond_wait(Thread& self, SyncObject& condition, SyncObject& mutex,
+                               WaitLimits limits) {
+  begin_call(condition);
+  begin_call(mutex);
+  holder_of(self, mutex).note_mutex_released();
   ledger_.leave_section(self, mutex);
-  self.note_mutex_released();
-  wait_in(self, {.what = For::Signal, .object = &condition, .mutex = &mutex, .barred = true},
-          [&] { condition.as<Condition>().wait(self, mutex.as<Mutex>()); });
+  const WaitResult result = wait_within_limits(
+      self,
+      {.what = For::Signal,
+       .object = &condition,
+       .mutex = &mutex,
+       .limits = limits,
+       .barred = true},
+      [&] { return condition.as<Condition>().wait(self, mutex.as<Mutex>(), limits); });
   Ledger::take(self, mutex, true);
   self.note_mutex_taken();
+  end_call(self, condition);
+  end_call(self, mutex);
+  return result;
 }
 
 void Pthreads::neo_wait(Thread& self, SyncObject& condition, Word sequence) {
@@ -53,39 +131,69 @@ void Pthreads::neo_wait(Thread& self, SyncObject& condition, Word sequence) {
 }
 
 void Pthreads::cond_notify(Thread& self, SyncObject& condition, bool everyone) {
+  begin_call(condition);
   Ledger::signal(self, condition);
-  if (condition.neocondition) return condition.as<Neocondition>().notify(self, everyone);
-  if (everyone) return condition.as<Condition>().broadcast(self);
-  condition.as<Condition>().signal(self);
+  if (condition.neocondition) {
+    condition.as<Neocondition>().notify(self, everyone);
+  } else if (everyone) {
+    condition.as<Condition>().broadcast(self);
+  } else {
+    condition.as<Condition>().signal(self);
+  }
+  end_call(self, condition);
 }
 
-void Pthreads::rw_lock(Thread& self, SyncObject& rwlock, bool exclusive) {
-  Wait wait{.what = exclusive ? For::WriteLock : For::ReadLock, .object = &rwlock};
-  wait.barred = ledger_.is_barred(wait);
-  wait_in(self, wait, [&] { rwlock.as<RwLock>().lock(self, exclusive); });
-  Ledger::take(self, rwlock, exclusive);
+bool Pthreads::rw_lock_until(Thread& self, SyncObject& rwlock, bool exclusive, Cycles deadline) {
+  begin_call(rwlock);
+  Wait wait{.what = exclusive ? For::WriteLock : For::ReadLock,
+            .object = &rwlock,
+            .limits = {.deadline = deadline}};
+  wait.barred = ledger_.is_obstructed(wait);
+  const auto call = [&] {
+    return rwlock.as<RwLock>().lock_until(self, exclusive, deadline) ? WaitResult::Woken
+                                                                     : WaitResult::TimedOut;
+  };
+  const bool taken = wait_within_limits(self, wait, call) == WaitResult::Woken;
+  if (taken) Ledger::take(self, rwlock, exclusive);
+  end_call(self, rwlock);
+  return taken;
 }
 
 void Pthreads::rw_unlock(Thread& self, SyncObject& rwlock) {
+  begin_call(rwlock);
   Ledger::give_up(self, rwlock);
   rwlock.as<RwLock>().unlock(self);
+  end_call(self, rwlock);
 }
 
-void Pthreads::sem_wait(Thread& self, SyncObject& semaphore) {
+WaitResult Pthreads::sem_wait(Thread& self, SyncObject& semaphore, WaitLimits limits) {
+  begin_call(semaphore);
   const bool barred = semaphore.departures_due() <= semaphore.waiting;
-  wait_in(self, {.what = For::Permit, .object = &semaphore, .barred = barred},
-          [&] { semaphore.as<Semaphore>().wait(self); });
-  Ledger::take_permit(semaphore);
+  const WaitResult result = wait_within_limits(
+      self, {.what = For::Permit, .object = &semaphore, .limits = limits, .barred = barred},
+      [&] { return semaphore.as<Semaphore>().wait(self, limits); });
+  if (result == WaitResult::Woken) Ledger::take_permit(semaphore);
+  end_call(self, semaphore);
+  return result;
 }
 
 void Pthreads::sem_post(Thread& self, SyncObject& semaphore) {
+  begin_call(semaphore);
   Ledger::post(self, semaphore);
   semaphore.as<Semaphore>().post(self);
+  end_call(self, semaphore);
+}
+
+std::uint64_t Pthreads::sem_value(Thread& self, SyncObject& semaphore) {
+  begin_call(semaphore);
+  const std::uint64_t value = semaphore.as<Semaphore>().value(self);
+  end_call(self, semaphore);
+  return value;
 }
 
 void Pthreads::acquire(Thread& self, SyncObject& location, Seat seat) {
   Wait wait{.what = For::Turn, .object = &location, .detail = seat};
-  wait.barred = ledger_.is_barred(wait);
+  wait.barred = ledger_.is_obstructed(wait);
   wait_in(self, wait, [&] { location.as<Location>().acquire(self, seat); });
   Ledger::begin_turn(self, location, seat);
 }

@@ -15,8 +15,9 @@ namespace subutai::guest {
 ///   what it held stays held.
 /// - A call that gives up has taken nothing: no lock, no permit and no signal. One that need not
 ///   wait succeeds even if its deadline has passed.
+/// - An object outlives the calls that have begun on it, even if it is removed meanwhile.
 /// - The caller keeps POSIX's rules: it releases only a lock that is held, and waits on a condition
-///   only with a mutex that is.
+///   only with a mutex that is. Another thread may be the holder.
 class Pthreads {
  public:
   explicit Pthreads(Kernel& kernel) : kernel_(kernel), ledger_(kernel) {}
@@ -33,12 +34,14 @@ class Pthreads {
   /// body(executor, contended) under the mutex, on the thread that the back end chooses.
   void delegate(Thread& self, SyncObject& mutex, const auto& body);
 
-  static void barrier_init(Thread& self, SyncObject& barrier) { barrier.as<Barrier>().init(self); }
+  static void barrier_init(Thread& self, SyncObject& barrier);
   /// Returns true to one thread of each round, the serial thread.
   bool barrier_wait(Thread& self, SyncObject& barrier);
 
   /// May return without a signal.
-  void cond_wait(Thread& self, SyncObject& condition, SyncObject& mutex);
+  void cond_wait(Thread& self, SyncObject& condition, SyncObject& mutex) {
+    cond_wait(self, condition, mutex, {});
+  }
   /// The thread holds the mutex again, whatever the result. Only Woken may have used up a signal.
   WaitResult cond_wait(Thread& self, SyncObject& condition, SyncObject& mutex, WaitLimits limits);
   static void cond_notify(Thread& self, SyncObject& condition, bool everyone);
@@ -48,14 +51,16 @@ class Pthreads {
   }
   void neo_wait(Thread& self, SyncObject& condition, Word sequence);
 
-  void rw_lock(Thread& self, SyncObject& rwlock, bool exclusive);
+  void rw_lock(Thread& self, SyncObject& rwlock, bool exclusive) {
+    rw_lock_until(self, rwlock, exclusive, never);
+  }
   bool rw_lock_until(Thread& self, SyncObject& rwlock, bool exclusive, Cycles deadline);
   bool rw_try_lock(Thread& self, SyncObject& rwlock, bool exclusive) {
     return rw_lock_until(self, rwlock, exclusive, at_once);
   }
   static void rw_unlock(Thread& self, SyncObject& rwlock);
 
-  void sem_wait(Thread& self, SyncObject& semaphore);
+  void sem_wait(Thread& self, SyncObject& semaphore) { sem_wait(self, semaphore, {}); }
   /// Woken means that the thread has taken a permit.
   WaitResult sem_wait(Thread& self, SyncObject& semaphore, WaitLimits limits);
   bool sem_try_wait(Thread& self, SyncObject& semaphore) {
@@ -74,6 +79,9 @@ class Pthreads {
 
  private:
   void wait_in(Thread& self, Wait wait, const auto& call);
+  /// For a call that returns a WaitResult.
+  WaitResult wait_within_limits(Thread& self, Wait wait, const auto& call);
+  Thread& holder_of(Thread& self, const SyncObject& mutex);
 
   Kernel& kernel_;
   Ledger ledger_;

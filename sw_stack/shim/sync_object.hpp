@@ -8,10 +8,12 @@
 
 namespace subutai::guest {
 
+class ObjectTable;
+
 /// A mutex, barrier, condition or other object of a program: its back end's implementation, and
 /// what the Ledger knows of it.
 struct SyncObject {
-  const std::string& name;
+  std::string name;
   ObjectKind kind{};
   std::uint32_t count = 0;  ///< A barrier's threads, or a semaphore's first permits.
   bool crowded = false;     ///< As in ObjectHints, like the next two.
@@ -22,6 +24,12 @@ struct SyncObject {
 
   std::unique_ptr<Primitive> primitive{};
   DelegatingMutex* delegating = nullptr;  ///< The same, if it is one.
+
+  // For ObjectTable::remove().
+  ObjectTable* table = nullptr;
+  std::uint64_t serial = 0;
+  std::uint32_t calls = 0;  ///< That have begun and not returned.
+  bool removed = false;
 
   // Only the Ledger changes these.
   ObjectStats stats{};

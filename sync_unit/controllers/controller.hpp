@@ -21,8 +21,17 @@ class Controller {
   virtual void free_requested(Pointer /*object*/) {}
   /// Whether the value of an external request fits the object. The id has been checked already.
   virtual bool accepts_value(const Request& /*request*/) const { return true; }
+  /// Leaves the object without waiters and without an owner.
+  virtual void revoke(Pointer object) { dismiss_waiters(object); }
+  /// For an object whose waiters each claim a queue entry.
+  void cancel(const Request& request);
 
  protected:
+  /// Answers every waiter with StaleId.
+  void dismiss_waiters(Pointer object);
+  /// A Cancel has freed `entry`, which stood behind `previous`.
+  virtual void waiter_left(Pointer /*object*/, Pointer /*entry*/, Pointer /*previous*/) {}
+
   Datapath& datapath_;
   Queues& queues_;
   ControlEntries& entries_;

@@ -75,12 +75,21 @@ void MutexController::admit_standby(Pointer mutex) {
 // Software frees a reclaimable mutex when it moves it back to memory. Its waiters are all told so
 // at once, because a grant to each in turn would only delay them.
 void MutexController::free_requested(Pointer mutex) {
-  if (!entries_.status(mutex).reclaimable) return;
-  for (Ends waiters = queues_.ends(mutex); !waiters.empty();
-       waiters = queues_.dequeue(mutex, waiters)) {
-    datapath_.reply(MessageType::StaleId, queues_.first_waiter(waiters));
-    datapath_.return_entries(1);
-  }
+  if (entries_.status(mutex).reclaimable) dismiss_everyone(mutex);
+}
+
+void MutexController::revoke(Pointer mutex) {
+  dismiss_everyone(mutex);
+  set_owner(mutex, nobody);
+}
+
+void MutexController::waiter_left(Pointer mutex, Pointer entry, Pointer previous) {
+  order_.waiter_left(mutex, entry, previous);
+  admit_standby(mutex);
+}
+
+void MutexController::dismiss_everyone(Pointer mutex) {
+  dismiss_waiters(mutex);
   if (const Requester waiter = std::exchange(state_[mutex].standby, nobody); waiter != nobody)
     datapath_.reply(MessageType::StaleId, waiter);
 }

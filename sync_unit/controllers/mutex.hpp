@@ -28,6 +28,7 @@ class MutexController final : public Controller {
 
   bool has_owner(Pointer mutex) const override { return state_[mutex].owned; }
   void free_requested(Pointer mutex) override;
+  void revoke(Pointer mutex) override;
 
  private:
   struct State {
@@ -35,6 +36,8 @@ class MutexController final : public Controller {
     Requester standby = nobody;  ///< A waiter that has no queue entry yet.
   };
 
+  void waiter_left(Pointer mutex, Pointer entry, Pointer previous) override;
+  void dismiss_everyone(Pointer mutex);
   std::optional<Pointer> allocate_entry(const Request& request);
   void stand_by(Pointer mutex, Requester caller);
   void grant_to_waiter(Pointer mutex, Requester waiter);

@@ -40,6 +40,11 @@ class GrantOrder {
     for (const auto& policy : policies_) policy->note_core_state(core, busy);
   }
 
+  /// The waiter at `entry` has left the queue without a grant.
+  void waiter_left(Pointer mutex, Pointer entry, Pointer previous) {
+    if (fairness_[mutex].in_order_until == entry) fairness_[mutex].in_order_until = previous;
+  }
+
   /// `waiters` is not empty. The caller must take the chosen waiter off the queue.
   Waiter choose(Pointer mutex, Ends waiters) {
     const Waiter first{waiters.head, datapath_.queues.first_waiter(waiters)};

@@ -31,9 +31,9 @@ TEST_F(RequestTable, ARequestWithAStaleIdIsAnsweredOnlyIfItsCallerWaits) {
     for (const TimedReply& reply : service.replies)
       EXPECT_EQ(reply.message.type, MessageType::StaleId) << row.name;
   }
-  EXPECT_THAT(unanswered,
-              testing::ElementsAre("free", "unlock", "signal", "broadcast", "neo_signal",
-                                   "neo_broadcast", "start_location", "release_handle"));
+  EXPECT_THAT(unanswered, testing::ElementsAre("free", "unlock", "signal", "broadcast",
+                                               "neo_signal", "neo_broadcast", "start_location",
+                                               "release_handle", "cancel", "revoke"));
 }
 
 TEST_F(RequestTable, AReplyIsNoRequest) { EXPECT_THROW(send(MessageType::Granted), Failure); }

@@ -7,16 +7,19 @@
 
 namespace subutai::guest {
 
-class BackoffLock final : public SpinningObject<Mutex> {
+class BackoffLock final : public WordLock {
  public:
-  using SpinningObject::SpinningObject;
+  using WordLock::WordLock;
 
-  void lock(Thread& self) override {
+  void lock(Thread& self) override { lock_until(self, never); }
+
+  bool lock_until(Thread& self, Cycles deadline) override {
     library_.enter(self);
     const Cycles longest = library_.params.backoff_max_cycles;
     for (Cycles window = std::min<Cycles>(256, longest);; window = std::min(2 * window, longest)) {
-      library_.spin_while(self, word_, 1);
-      if (self.compare_and_swap(word_, 0, 1) == 0) return;
+      if (library_.spin_while(self, word_, 1, deadline) == 1) return false;
+      if (self.compare_and_swap(word_, 0, 1) == 0) return true;
+      if (self.now() >= deadline) return false;
       self.execute(Random::keyed({index(self.id()), self.now()}).below(window));
     }
   }
@@ -25,9 +28,6 @@ class BackoffLock final : public SpinningObject<Mutex> {
     library_.enter(self);
     self.store(word_, 0);
   }
-
- private:
-  Address word_ = library_.new_line();
 };
 
 }  // namespace subutai::guest

@@ -6,10 +6,27 @@
 
 namespace subutai::guest {
 
-/// The queue of both MCS locks.
-class McsQueue : public SpinningObject<Mutex> {
+/// The queue of both MCS locks. The word is its tail.
+class McsQueue : public WordLock {
  public:
-  using SpinningObject::SpinningObject;
+  using WordLock::WordLock;
+
+  // A waiter cannot leave the queue, so this joins only an empty one.
+  bool lock_until(Thread& self, Cycles deadline) override {
+    library_.enter(self);
+    const Address node = library_.take_node(self);
+    self.store(field(node, next), no_node);
+    for (Address last = no_node;; last = library_.spin_while(self, word_, last, deadline)) {
+      if (last == no_node) last = self.compare_and_swap(word_, no_node, node);
+      if (last == no_node) break;
+      if (self.now() >= deadline) {
+        library_.keep_node(self, node);
+        return false;
+      }
+    }
+    owner_node_ = node;
+    return true;
+  }
 
  protected:
   static constexpr unsigned next = 0, status = 1, stamp = 2;
@@ -19,7 +36,7 @@ class McsQueue : public SpinningObject<Mutex> {
   bool join(Thread& self, Address node) const {
     self.store(field(node, next), no_node);
     self.store(field(node, status), waiting);
-    const Address predecessor = self.swap(tail_, node);
+    const Address predecessor = self.swap(word_, node);
     if (predecessor != no_node) self.store(field(predecessor, next), node);
     return predecessor == no_node;
   }
@@ -28,11 +45,10 @@ class McsQueue : public SpinningObject<Mutex> {
   Address successor_of(Thread& self, Address node) const {
     if (const Address successor = self.load(field(node, next)); successor != no_node)
       return successor;
-    if (self.compare_and_swap(tail_, node, no_node) == node) return no_node;
+    if (self.compare_and_swap(word_, node, no_node) == node) return no_node;
     return library_.spin_while(self, field(node, next), no_node);
   }
 
-  Address tail_ = library_.new_line();
   Address owner_node_ = no_node;  // On the owner's stack.
 };
 
@@ -68,6 +84,17 @@ class TimePublishedLock final : public McsQueue {
     } while (!join(self, node) && !wait_in_queue(self, node));
     owner_node_ = node;
     self.store(section_start_, self.now());
+  }
+
+  bool lock_until(Thread& self, Cycles deadline) override {
+    if (!McsQueue::lock_until(self, deadline)) return false;
+    self.store(section_start_, self.now());
+    return true;
+  }
+
+  void dispose(Thread& self) override {
+    library_.memory.give_back(self, section_start_);
+    McsQueue::dispose(self);
   }
 
   void unlock(Thread& self) override {

@@ -6,25 +6,26 @@
 
 namespace subutai::guest {
 
-class CasLock final : public SpinningObject<Mutex> {
+class CasLock final : public WordLock {
  public:
-  using SpinningObject::SpinningObject;
+  using WordLock::WordLock;
+
+  void lock(Thread& self) override { lock_until(self, never); }
 
   // While the line stays here every further try fails too, so those cost the host nothing.
-  void lock(Thread& self) override {
+  bool lock_until(Thread& self, Cycles deadline) override {
     library_.enter(self);
     while (self.compare_and_swap(word_, 0, 1) != 0) {
-      if (!library_.yielded(self)) self.await_line();
+      if (self.now() >= deadline) return false;
+      if (!library_.yielded(self)) self.await_line(deadline);
     }
+    return true;
   }
 
   void unlock(Thread& self) override {
     library_.enter(self);
     self.store(word_, 0);
   }
-
- private:
-  Address word_ = library_.new_line();
 };
 
 class TicketLock final : public SpinningObject<Mutex> {
@@ -38,9 +39,24 @@ class TicketLock final : public SpinningObject<Mutex> {
       served = library_.spin_while(self, serving_, served);
   }
 
+  // A ticket cannot be given back, so this draws one only if it would be served at once.
+  bool lock_until(Thread& self, Cycles deadline) override {
+    library_.enter(self);
+    for (Word served = self.load(serving_);
+         self.compare_and_swap(next_ticket_, served, served + 1) != served;) {
+      if (self.now() >= deadline) return false;
+      served = library_.spin_while(self, serving_, served, deadline);
+    }
+    return true;
+  }
+
   void unlock(Thread& self) override {
     library_.enter(self);
     self.fetch_and_add(serving_, 1);
+  }
+
+  void dispose(Thread& self) override {
+    for (const Address word : {serving_, next_ticket_}) library_.memory.give_back(self, word);
   }
 
  private:
@@ -48,28 +64,45 @@ class TicketLock final : public SpinningObject<Mutex> {
   Address serving_ = library_.new_line();
 };
 
-class ClhLock final : public SpinningObject<Mutex> {
+/// The word is the tail of the queue. A node holds `busy` while its thread waits or owns the lock,
+/// and then the node that its successor must wait for instead: none after an unlock, and the
+/// thread's own predecessor if it gave up (Scott, 2002).
+class ClhLock final : public WordLock {
  public:
-  using SpinningObject::SpinningObject;
+  using WordLock::WordLock;
 
-  void lock(Thread& self) override {
+  void lock(Thread& self) override { lock_until(self, never); }
+
+  bool lock_until(Thread& self, Cycles deadline) override {
     library_.enter(self);
     const Address node = library_.take_node(self);
-    self.store(node, 1);
-    if (const Address predecessor = self.swap(tail_, node); predecessor != no_node) {
-      library_.spin_while(self, predecessor, 1);
-      library_.keep_node(self, predecessor);
+    self.store(node, busy);
+    for (Address ahead = self.swap(word_, node); ahead != no_node;) {
+      const Word seen = library_.spin_while(self, ahead, busy, deadline);
+      if (seen == busy) {
+        self.store(node, ahead);
+        return false;
+      }
+      library_.keep_node(self, std::exchange(ahead, seen));
     }
     owner_node_ = node;
+    return true;
   }
 
   void unlock(Thread& self) override {
     library_.enter(self);
-    self.store(owner_node_, 0);
+    self.store(owner_node_, no_node);
+  }
+
+  void dispose(Thread& self) override {
+    for (Address node = self.load(word_); node != no_node;)
+      library_.keep_node(self, std::exchange(node, self.load(node)));
+    WordLock::dispose(self);
   }
 
  private:
-  Address tail_ = library_.new_line();
+  static constexpr Word busy = 1;
+
   Address owner_node_ = no_node;  // On the owner's stack.
 };
 
