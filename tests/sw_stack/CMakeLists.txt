@@ -11,6 +11,8 @@ subutai_test(sw_stack
     migration_test.cpp
     neocondition_test.cpp
     orwl_test.cpp
+    program_calls_test.cpp
+    random_calls_test.cpp
     random_programs_test.cpp
     recorded_order_test.cpp
     replay_test.cpp

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -33,6 +32,7 @@ class Script final : public guest::Workload {
 
   guest::Kernel& kernel() const { return process_->kernel(); }
   guest::Pthreads& pthreads() const { return process_->pthreads(); }
+  guest::ObjectTable& objects() const { return process_->objects(); }
   guest::Futex& futex() const { return process_->futex(); }
   /// What the script has seen. It runs in a child process, so it cannot assert anything itself.
   Json& fact(const std::string& name) { return facts_[name]; }
@@ -46,10 +46,9 @@ class Script final : public guest::Workload {
   void join(guest::Thread& self, const guest::Thread& other) const {
     pthreads().join(self, other.identity());
   }
-  guest::SyncObject& make(guest::ObjectKind kind, std::string name, std::uint32_t count = 0,
+  guest::SyncObject& make(guest::ObjectKind kind, const std::string& name, std::uint32_t count = 0,
                           guest::ObjectHints hints = {}) {
-    return process_->objects().add(
-        {names_.emplace_back(std::move(name)), kind, count, nullptr, hints});
+    return objects().add({name, kind, count, nullptr, hints});
   }
   Address new_word() const { return kernel().heap().allocate_lines(); }
 
@@ -59,7 +58,6 @@ class Script final : public guest::Workload {
   guest::Process* process_ = nullptr;
   guest::Thread* first_ = nullptr;
   std::uint32_t threads_ = 0;
-  std::deque<std::string> names_;
 };
 
 inline platform::Config small_chip(const Settings& settings = {}) {
