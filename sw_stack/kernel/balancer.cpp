@@ -31,11 +31,19 @@ void Balancer::remove(const Thread& thread, TileId core) {
 
 TileId Balancer::first_core_for(const Thread& thread) const {
   if (const auto pinned = thread.pinned_to()) return *pinned;
+  return static_cast<TileId>(*std::ranges::min_element(
+      open_cores_, {}, [&](std::size_t core) { return crowding(core, thread); }));
+}
+
+TileId Balancer::best_of(std::span<const TileId> cores, const Thread& thread) const {
+  return *std::ranges::min_element(cores, {},
+                                   [&](TileId core) { return crowding(index(core), thread); });
+}
+
+std::pair<std::uint32_t, std::uint32_t> Balancer::crowding(std::size_t core,
+                                                           const Thread& thread) const {
   const bool has_siblings = thread.application() < application_loads_.size();
-  return static_cast<TileId>(*std::ranges::min_element(open_cores_, {}, [&](std::size_t core) {
-    return std::pair(has_siblings ? application_loads_[thread.application()][core] : 0U,
-                     load_[core]);
-  }));
+  return {has_siblings ? application_loads_[thread.application()][core] : 0U, load_[core]};
 }
 
 std::optional<Balancer::Move> Balancer::find_move(RunnableThreads& threads, Cycles ran) const {

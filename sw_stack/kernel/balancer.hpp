@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sw_stack/kernel/machine.hpp"
@@ -35,11 +36,14 @@ class Balancer {
   /// The core that it is pinned to. Or else the one with the fewest threads of its application, and
   /// among those the one with the fewest threads of all.
   TileId first_core_for(const Thread& thread) const;
+  /// The same choice among some cores.
+  TileId best_of(std::span<const TileId> cores, const Thread& thread) const;
   /// The first ready thread that is worth moving, if a core is idle. The running thread has had the
   /// core for `ran` cycles.
   std::optional<Move> find_move(RunnableThreads& threads, Cycles ran) const;
 
  private:
+  std::pair<std::uint32_t, std::uint32_t> crowding(std::size_t core, const Thread& thread) const;
   Cycles cost_of_moving(const Thread& thread) const;
 
   BalancingParams params_;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sw_stack/kernel/kernel.hpp"
+#include "sw_stack/kernel/per_thread.hpp"
 
 namespace subutai::guest {
 
@@ -25,11 +26,35 @@ class Futex {
   /// Wakes up to `count` of the word's sleepers, oldest first. Returns how many it woke.
   std::size_t wake(Thread& self, Address word, std::size_t count);
 
+  // The same for a caller that has paid for entering the kernel, and keeps its word elsewhere. A
+  // `key` only names a queue. A wake-up reaches the sleepers that share one of its `bits`.
+  static constexpr std::uint32_t any_bit = ~std::uint32_t{0};
+  /// Reads the word, while its bucket is locked. It must not throw.
+  using Unchanged = std::function<bool()>;
+
+  Result sleep_on(Thread& self, Address key, std::uint32_t bits, const Unchanged& unchanged,
+                  WaitLimits limits);
+  std::size_t wake_on(Thread& self, Address key, std::uint32_t bits, std::size_t count);
+  /// Wakes up to `wakes` sleepers, and makes up to `moves` more sleep on `to`. Returns how many
+  /// those were together, or nothing if the word has changed.
+  std::optional<std::size_t> requeue(Thread& self, Address key, std::size_t wakes, Address to,
+                                     std::size_t moves, const Unchanged& unchanged);
+
  private:
-  Result give_up(Thread& self, Address word, WaitResult why) const;
-  Address lock_bucket(Thread& self, Address word) const;
-  void unlock_bucket(Thread& self, Address bucket) const;
-  Address lock_node_of(const Thread& self) const;
+  /// Stands for more words of a sleeper's node, which are read along with its first.
+  struct Sleeper {
+    Address key = 0;
+    std::uint32_t bits = 0;
+  };
+
+  Result give_up(Thread& self, WaitResult why) const;
+  std::vector<Thread*>& take_sleepers(Thread& self, Address key, std::uint32_t bits,
+                                      std::size_t count);
+  Address bucket_of(Address key) const;
+  /// A core can hold two buckets, each with a `turn` of its own.
+  void lock_bucket(Thread& self, Address bucket, unsigned turn = 0) const;
+  void unlock_bucket(Thread& self, Address bucket, unsigned turn = 0) const;
+  Address lock_node_of(const Thread& self, unsigned turn) const;
   Address sleeper_node_of(const Thread& thread) const;
   Thread& sleeper_at(Address node) const;
 
@@ -40,6 +65,7 @@ class Futex {
   Address lock_nodes_;         // One per core.
   std::size_t early_threads_;  // Those that were known at construction.
   Address sleeper_nodes_;  // One for each of those. The others' are in Heap::late_thread_region.
+  PerThread<Sleeper> sleepers_;
   std::vector<std::vector<Thread*>> to_wake_;  // By core; stands for a list on the waker's stack.
 };
 

@@ -27,6 +27,10 @@ class Heap {
   static constexpr Address variables_base(std::uint32_t application) {
     return application_base(application) + (Address{3} << 47);
   }
+  /// Where the names of a program's futexes begin. No memory lies there.
+  static constexpr Address futex_keys_base(std::uint32_t application) {
+    return application_base(application) + (Address{2} << 47);
+  }
   /// A line for each thread that is made after the library, by thread id. Their number is not
   /// known ahead, so they have a region of their own.
   static constexpr Address late_thread_region = Address{1} << 48;

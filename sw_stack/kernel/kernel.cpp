@@ -52,6 +52,7 @@ Thread& Kernel::add_thread(std::uint32_t application, std::optional<TileId> pinn
   if (groups_.size() <= application) groups_.resize(application + 1);
   Thread& thread = new_thread(application, std::move(body));
   thread.pinned_to_ = pinned_to;
+  thread.pinned_by_settings_ = pinned_to.has_value();
   thread.histograms_ = histograms(application);
   ++application_threads_;
   ThreadGroup& group = groups_[application];
@@ -78,6 +79,10 @@ void Kernel::start(Thread& thread) {
 
 void Kernel::create(Thread& self, Thread& child) {
   self.execute(costs_.system_call_cycles + costs_.create_cycles);
+  launch(self, child);
+}
+
+void Kernel::launch(Thread& self, Thread& child) {
   if (child.killed()) return;
   place(child);
   send(self.scheduler(), Ipi::Start, child);
@@ -142,20 +147,36 @@ void Kernel::wake(Thread& self, Thread& sleeper, WaitReason reason, const Costs&
 
 void Kernel::send_signal(Thread& self, Thread& target) {
   self.execute(costs_.system_call_cycles);
-  target.signal_pending_ = true;
-  if (&target != &self && target.placed()) alert(self, target);
+  signal(self.scheduler(), target);
 }
 
-void Kernel::alert(Thread& self, Thread& target) {
+void Kernel::signal(Scheduler& here, Thread& target) {
+  target.signal_pending_ = true;
+  if (&target != here.threads_.running && target.placed()) alert(here, target);
+}
+
+void Kernel::alert(Scheduler& here, Thread& target) {
   if (target.state() == Thread::State::Finished) return;
-  self.core().execute(costs_.wakeup_cycles);
-  send(self.scheduler(), Ipi::Alert, target);
+  here.core().execute(costs_.wakeup_cycles);
+  send(here, Ipi::Alert, target);
+}
+
+bool Kernel::has_timer(std::uint32_t application) const {
+  return std::ranges::any_of(schedulers_, [&](const Scheduler& scheduler) {
+    return std::ranges::any_of(scheduler.timers_, [&](const auto& entry) {
+      return entry.second->application == application;
+    });
+  });
 }
 
 // Ending threads.
 
 void Kernel::exit_process(Thread& self) {
   self.execute(costs_.system_call_cycles);
+  end_process(self);
+}
+
+void Kernel::end_process(Thread& self) {
   ThreadGroup& group = groups_[self.application()];
   // Of several callers, the first ends all the others. It takes no interrupt until it has.
   if (!std::exchange(group.exiting, true)) {
@@ -163,7 +184,7 @@ void Kernel::exit_process(Thread& self) {
       if (thread == &self || thread->state() == Thread::State::Finished) continue;
       if (thread->placed()) {
         thread->killed_ = true;
-        alert(self, *thread);
+        alert(self.scheduler(), *thread);
       } else {
         discard_unborn(*thread);
       }
@@ -186,9 +207,10 @@ void Kernel::discard_unborn(Thread& thread) {
 void Kernel::thread_ended(Thread& self) {
   balancer_.remove(self, self.core().tile());
   ThreadGroup& group = groups_[self.application()];
-  if (--group.unfinished == 0) when_application_ends_(self.application());
-  if (group.unfinished == 0 && group.exiting)
-    drivers_.process_exited(self.scheduler(), self.application());
+  if (--group.unfinished == 0) {
+    when_application_ends_(self.application());
+    if (group.exiting) drivers_.process_exited(self.scheduler(), self.application());
+  }
   // The joiners of an exiting process are killed, and must not return from their joins first.
   Thread::WaitQueue& joiners = records_[index(self.identity())].joiners;
   while (!group.exiting && !joiners.empty())

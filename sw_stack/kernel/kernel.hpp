@@ -57,6 +57,19 @@ class Kernel {
   /// next time that it runs with interrupts on. The locks that they hold stay held.
   [[noreturn]] void exit_process(Thread& self);
 
+  // The work of four of those, for a caller that has paid for entering the kernel already.
+  void launch(Thread& self, Thread& child);
+  void move(Thread& self, TileId target);
+  /// From a thread or an interrupt handler of the core `here`.
+  void signal(Scheduler& here, Thread& target);
+  [[noreturn]] void end_process(Thread& self);
+
+  /// Pins a thread to the least crowded of some open cores, or unpins it if there are none. A pin
+  /// from the settings stays. Returns whether the thread must move() there.
+  bool confine(Thread& thread, std::span<const TileId> cores);
+  /// Whether one of its Timers is running.
+  bool has_timer(std::uint32_t application) const;
+
   /// From inside a system call: wakes `sleeper` by an IPI.
   void wake(Thread& self, Thread& sleeper, WaitReason reason, const Costs& costs);
   /// For a driver: one of the answers that DeviceDriver::fence() announced has come.
@@ -115,7 +128,7 @@ class Kernel {
   Thread& new_thread(std::uint32_t application, std::function<void(Thread&)> body);
   void place(Thread& thread);
   void discard_unborn(Thread& thread);
-  void alert(Thread& self, Thread& target);
+  void alert(Scheduler& here, Thread& target);
   /// `argument` is the reason of a Wake, or the id of the thread that sends a Join.
   void send(Scheduler& from, Ipi ipi, Thread& subject, std::uint64_t argument = 0);
   void receive(Scheduler& here, Ipi ipi, Thread& subject, std::uint64_t argument);

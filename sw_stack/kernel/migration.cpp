@@ -8,8 +8,23 @@ namespace subutai::guest {
 void Kernel::migrate(Thread& self, TileId target) {
   ensure(is_open(index(target)), "a thread migrates only to a core that applications may use");
   self.execute(costs_.system_call_cycles);
+  move(self, target);
+}
+
+void Kernel::move(Thread& self, TileId target) {
   if (self.core().tile() != target)
     self.scheduler().move_running_thread(schedulers_[index(target)]);
+}
+
+bool Kernel::confine(Thread& thread, std::span<const TileId> cores) {
+  if (thread.pinned_by_settings_) return false;
+  if (cores.empty()) {
+    thread.pinned_to_.reset();
+    return false;
+  }
+  const bool may_stay = thread.placed() && std::ranges::count(cores, thread.core().tile()) > 0;
+  thread.pinned_to_ = may_stay ? thread.core().tile() : balancer_.best_of(cores, thread);
+  return thread.placed() && !may_stay;
 }
 
 void Kernel::thread_left(Scheduler& from, Thread& thread) {

@@ -157,7 +157,33 @@ void Scheduler::handle_interrupt() {
     // A wake() that needs no packet may have come meanwhile.
     if (sleeper.state_ == Thread::State::Blocked) end_wait(sleeper, WaitResult::TimedOut);
   }
+  if (!timers_.empty()) expire_timers();
   set_timer();
+}
+
+// Those that fall due meanwhile wait for the next interrupt, so that this one ends.
+void Scheduler::expire_timers() {
+  const Cycles begin = core_.now();
+  while (!timers_.empty() && timers_.begin()->first <= begin) {
+    const auto [due, timer] = *timers_.begin();
+    timer->stop();
+    timer->expire(*this, due);
+  }
+}
+
+void Scheduler::start_timer(Timer& timer, Cycles due) {
+  timer.scheduler_ = this;
+  timer.due_ = due;
+  timers_.emplace(due, &timer);
+  set_timer();
+}
+
+void Timer::stop() {
+  if (due_ == never) return;
+  auto entry = scheduler_->timers_.lower_bound(std::exchange(due_, never));
+  while (entry->second != this) ++entry;
+  scheduler_->timers_.erase(entry);
+  scheduler_->set_timer();
 }
 
 void Scheduler::start_slot() {
@@ -167,7 +193,8 @@ void Scheduler::start_slot() {
 }
 
 void Scheduler::set_timer() {
-  const Cycles alarm = alarms_.empty() ? never : alarms_.begin()->wait_limits_.deadline;
+  Cycles alarm = alarms_.empty() ? never : alarms_.begin()->wait_limits_.deadline;
+  if (!timers_.empty()) alarm = std::min(alarm, timers_.begin()->first);
   core_.set_timer(std::min(std::min(threads_.slot_end, alert_due_), alarm));
 }
 
@@ -232,6 +259,7 @@ Fiber& Scheduler::pick_next() {
     if (observer_ != nullptr)
       observer_->core_ran(core_.tile(), last->identity(), running_since_, now);
     last->last_burst_ = now - running_since_;
+    last->all_bursts_ += last->last_burst_;
   }
   running_since_ = now;
   threads_.slot_end = never;

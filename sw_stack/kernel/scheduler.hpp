@@ -1,11 +1,13 @@
 #pragma once
 
 #include <boost/intrusive/set.hpp>
+#include <map>
 #include <memory>
 #include <utility>
 
 #include "sw_stack/kernel/params.hpp"
 #include "sw_stack/kernel/policies/policy.hpp"
+#include "sw_stack/kernel/timer.hpp"
 
 namespace subutai::guest {
 
@@ -22,7 +24,8 @@ class Observer;
 ///   the core is idle.
 /// - A thread is in the run queue exactly while it is Ready, and has an alarm only while it is
 ///   Blocked. Only a Ready or Running thread changes cores.
-/// - The timer is set for the first alarm or the end of the slot. A slot ends only while another
+/// - The timer is set for the first alarm or Timer, or the end of the slot. A slot ends only while
+/// another
 ///   thread is ready, so a thread that is alone on its core gets no ticks.
 /// - No wake-up is lost: one that comes before its wait is kept for it.
 class Scheduler {
@@ -75,10 +78,13 @@ class Scheduler {
   void set_deadline(Thread& blocked, Cycles deadline);
   void move_to_front(Thread& ready) { threads_.ready.move_to_front(ready); }
   void raise_claim(Thread& thread, Priority claim);
+  /// It must not be running.
+  void start_timer(Timer& timer, Cycles due);
 
  private:
   friend class Kernel;
   friend class Thread;
+  friend class Timer;
 
   struct DueEarlier {
     bool operator()(const Thread& one, const Thread& other) const {
@@ -106,6 +112,7 @@ class Scheduler {
 
   void run_idle();
   void handle_interrupt();
+  void expire_timers();
   void end_wait(Thread& thread, WaitResult result);
   void add_alarm(Thread& thread);
   void remove_alarm(Thread& thread);
@@ -137,6 +144,7 @@ class Scheduler {
   bool in_handler_ = false;     // From an interrupt until it returns or ends in a switch.
   Cycles alert_due_ = never;    // When alert() asked for an interrupt.
   Alarms alarms_;
+  std::multimap<Cycles, Timer*> timers_;  // By when they are due.
   Fiber idle_{[this] { run_idle(); }};
 };
 

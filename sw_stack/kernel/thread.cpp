@@ -46,9 +46,14 @@ void Thread::exchange_identity(Thread& other) {
 }
 
 std::array<Cycles, account_count> Thread::accounts_until(Cycles now) const {
+  if (before_accounts_are_read) before_accounts_are_read();
   std::array<Cycles, account_count> accounts = stats_.accounts;
   if (placed() && state_ != State::Finished) accounts[index(account_)] += now - account_since_;
   return accounts;
+}
+
+Cycles Thread::cycles_on_a_core() const {
+  return all_bursts_ + (state_ == State::Running ? now() - scheduler_->running_since_ : 0);
 }
 
 void Thread::settle_account() {

@@ -50,6 +50,8 @@ class Thread : private RunQueueEntry {
   /// From Kernel::send_signal() until clear_signal(). Meanwhile no interruptible wait blocks.
   bool signal_pending() const { return signal_pending_; }
   void clear_signal() { signal_pending_ = false; }
+  /// For the running thread, which needs no interrupt to notice.
+  void set_signal_pending(bool pending) { signal_pending_ = pending; }
   /// Whether the exit of its process has ended it, or is about to.
   bool killed() const { return killed_; }
 
@@ -60,6 +62,7 @@ class Thread : private RunQueueEntry {
   std::optional<TileId> pinned_to() const { return pinned_to_; }
   /// How long it had its core last time; `never` before the first.
   Cycles last_burst() const { return last_burst_; }
+  Cycles cycles_on_a_core() const;
   std::uint64_t misses_on_this_core() const { return data_misses - misses_at_arrival_; }
 
   /// False until the thread has been given a core.
@@ -110,10 +113,21 @@ class Thread : private RunQueueEntry {
     exit_if_killed();
   }
 
+  /// Runs the handlers of any interrupts that are pending. Every instruction above does so itself.
+  void take_interrupts();
+
   /// Puts the time from now on on `account`. Returns the account used until now.
   Account charge_to(Account account) {
     stats_.accounts[index(account_)] += now() - std::exchange(account_since_, now());
     return std::exchange(account_, account);
+  }
+  /// Puts up to `cycles` of the time since the last change of account on `other` instead. Returns
+  /// how many.
+  Cycles divert(Account other, Cycles cycles) {
+    cycles = std::min(cycles, now() - account_since_);
+    stats_.accounts[index(other)] += cycles;
+    account_since_ += cycles;
+    return cycles;
   }
   /// The time on `account` up to the last change of account, under whichever identities.
   Cycles charged_to(Account account) const {
@@ -153,6 +167,8 @@ class Thread : private RunQueueEntry {
   bool tied_to_core = false;
   /// Set while another thread may use data on this one's stack, as a delegated section does.
   bool stack_is_shared = false;
+  /// Lets a thread that sorts its time with divert() catch up, for accounts_until().
+  std::function<void()> before_accounts_are_read;
 
  private:
   friend class Kernel;
@@ -164,7 +180,6 @@ class Thread : private RunQueueEntry {
   static constexpr std::uint32_t bit_of(WaitReason reason) { return 1U << index(reason); }
 
   Word access(models::MemoryAccess access);
-  void take_interrupts();
   void settle_account();
   bool must_stop_waiting(const WaitLimits& limits) const {
     return killed_ || (limits.interruptible && signal_pending_);
@@ -186,6 +201,7 @@ class Thread : private RunQueueEntry {
   bool killed_ = false;
   bool signal_pending_ = false;
   bool has_alarm_ = false;
+  bool pinned_by_settings_ = false;
   WaitReason wait_reason_{};
   WaitResult wait_result_{};
   WaitLimits wait_limits_;
@@ -196,6 +212,7 @@ class Thread : private RunQueueEntry {
   Histograms* histograms_ = nullptr;  // Its application's, if they are kept. A daemon has none.
   Cycles ready_since_ = 0;
   Cycles last_burst_ = never;
+  Cycles all_bursts_ = 0;
   std::uint64_t misses_at_arrival_ = 0;
   Account account_ = Account::Scheduler;
   Cycles account_since_ = 0;

@@ -10,9 +10,10 @@ enum class WaitReason : std::uint8_t {
   Futex,
   Join,
   Sleep,
-  Device,    ///< For a reply, in a driver.
-  Library,   ///< In a queue that a back end keeps on the host.
-  Workload,  ///< For something that only the workload knows of.
+  Device,      ///< For a reply, in a driver.
+  Library,     ///< In a queue that a back end keeps on the host.
+  SystemCall,  ///< For a pipe, a signal or the like, in a program's system call.
+  Workload,    ///< For something that only the workload knows of.
 };
 
 /// What may end a wait before its wake-up.

@@ -1,6 +1,29 @@
 subutai_library(linux
   SOURCES
+    address_space.cpp
+    call_log.cpp
+    clocks.cpp
+    executable.cpp
+    faults.cpp
+    frames.cpp
+    identity_calls.cpp
     linux_process.cpp
+    loader.cpp
+    mappings.cpp
+    memory_calls.cpp
+    program_futex.cpp
+    restartable_sequence.cpp
+    scheduling_calls.cpp
+    signal_calls.cpp
+    signal_frame.cpp
+    signals.cpp
+    system_call_names.cpp
+    system_calls.cpp
+    task.cpp
+    thread_calls.cpp
+    time_calls.cpp
+    timer_calls.cpp
+    vdso.cpp
   LINKS subutai::sw_stack subutai::riscv subutai::io PkgConfig::Elf)
 
 add_subdirectory(files)

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "sw_stack/kernel/stats.hpp"
+
 namespace subutai::guest {
 
 class Task;
@@ -25,6 +27,8 @@ struct SystemCall {
   /// or an errno negated, or throws SystemCallError. A wait that a signal ends gives EINTR, and
   /// the caller restarts it if the handler asks for that.
   std::int64_t (*run)(Task& task, const Arguments& arguments) = nullptr;
+  /// Where its time goes. That in Task::block() always counts as sleep.
+  Account account = Account::Compute;
 };
 
 }  // namespace subutai::guest

@@ -5,9 +5,6 @@
 namespace subutai::guest {
 namespace {
 
-/// Far longer than any wake-up takes to cross the chip.
-constexpr Cycles wakeup_horizon = 100'000'000;
-
 bool sleeps_on_futex(const Thread& thread) {
   return thread.needs_wake() && thread.wait_reason() == WaitReason::Futex;
 }
@@ -20,6 +17,7 @@ bool is_thread_stuck(const Process& process, const Thread& thread, Cycles quiet_
   // wake a futex that the workload uses by itself. Such a sleeper counts as stuck once nothing has
   // happened for so long that no wake-up can be under way.
   const bool quiet = quiet_cycles > wakeup_horizon;
+  if (thread.signal_pending() && !quiet) return false;
   const Ledger& ledger = process.pthreads().ledger();
   const Wait* wait = ledger.wait_of(thread);
   if (wait == nullptr) return quiet && sleeps_on_futex(thread);
@@ -57,9 +55,11 @@ std::string describe_wait(const Process& process, const Thread& thread) {
 }  // namespace
 
 bool is_stuck(const Process& process, Cycles quiet_cycles) {
-  return std::ranges::all_of(process.members(), [&](const Process::Member& member) {
+  const auto is_member_stuck = [&](const Process::Member& member) {
     return is_thread_stuck(process, process.thread_of(member), quiet_cycles);
-  });
+  };
+  return std::ranges::all_of(process.members(), is_member_stuck) &&
+         !process.kernel().has_timer(process.number());
 }
 
 std::string describe_waiting_threads(const Process& process) {

@@ -6,6 +6,9 @@
 
 namespace subutai::guest {
 
+/// Far longer than any wake-up takes to cross the chip.
+inline constexpr Cycles wakeup_horizon = 100'000'000;
+
 /// Whether none of the process's threads can ever go on, judged by the ledger. Timers and
 /// background traffic keep the wheel turning, so an empty wheel is not the only sign of a deadlock.
 /// `quiet_cycles` have passed since any thread finished an event.
