@@ -15,7 +15,9 @@ constexpr std::uint64_t box(std::uint64_t bits, std::uint64_t /*unused*/ = 0) {
 }
 template <class F>
 Ieee<F> unbox(std::uint64_t bits) {
-  if (bits != box<F>(bits)) return {Ieee<F>::canonical_nan};
+  if (bits != box<F>(bits)) [[unlikely]] {
+    return {Ieee<F>::canonical_nan};
+  }
   return {static_cast<typename Ieee<F>::Bits>(bits)};
 }
 
