@@ -31,20 +31,27 @@ constexpr VdsoCode code_that_calls(std::uint32_t call) {
   return {call << 20 | 0x893, 0x73, 0x8067, 0x13};
 }
 
-/// The whole file. Its symbols have no versions, so they match any that a program asks for.
+/// The version that programs ask for, and the ELF hash of its name.
+constexpr std::string_view vdso_version = "LINUX_4.15";
+constexpr Elf64_Word vdso_version_hash = 0xae77f75;
+
+/// The whole file.
 struct VdsoImage {
   static constexpr std::uint32_t symbol_count = vdso_functions.size() + 1;
 
   Elf64_Ehdr header;
   std::array<Elf64_Phdr, 2> segments;
-  std::array<Elf64_Dyn, 7> dynamic;
+  std::array<Elf64_Dyn, 10> dynamic;
   std::array<Elf64_Sym, symbol_count> symbols;
   /// With one bucket, whose chain leads through all the symbols.
   struct Hash {
     std::uint32_t bucket_count, chain_count, bucket;
     std::array<std::uint32_t, symbol_count> chain;
   } hash;
-  std::array<char, 128> strings;
+  Elf64_Verdef version;
+  Elf64_Verdaux version_name;
+  std::array<Elf64_Half, symbol_count> symbol_versions;
+  std::array<char, 160> strings;
   std::array<VdsoCode, vdso_functions.size()> code;
 };
 
@@ -81,7 +88,15 @@ void add_vdso_symbols(VdsoImage& image) {
                     {DT_STRSZ, {sizeof image.strings}},
                     {DT_SYMTAB, {offsetof(VdsoImage, symbols)}},
                     {DT_SYMENT, {sizeof(Elf64_Sym)}},
+                    {DT_VERDEF, {offsetof(VdsoImage, version)}},
+                    {DT_VERDEFNUM, {1}},
+                    {DT_VERSYM, {offsetof(VdsoImage, symbol_versions)}},
                     {DT_NULL, {0}}}};
+  constexpr Elf64_Half version_index = VER_NDX_GLOBAL + 1;
+  image.version = {VER_DEF_CURRENT,      0, version_index, 1, vdso_version_hash,
+                   sizeof image.version, 0};
+  image.version_name = {add_string(vdso_version), 0};
+  image.symbol_versions.fill(version_index);
   image.hash = {1, VdsoImage::symbol_count, VdsoImage::symbol_count - 1, {}};
   for (std::uint32_t n = 0; n < vdso_functions.size(); ++n) {
     image.code[n] = code_that_calls(vdso_functions[n].call);
