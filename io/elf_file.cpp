@@ -8,10 +8,9 @@
 #include <tuple>
 
 namespace subutai::io {
-namespace {
 
 /// One section's entries, and the strings that they refer to.
-struct ElfTable {
+struct ElfFile::Table {
   std::string_view string_at(std::size_t offset) const {
     const char* text = elf_strptr(elf, strings, offset);
     return text == nullptr ? "" : text;
@@ -21,28 +20,6 @@ struct ElfTable {
   Elf_Data* entries;
   std::size_t strings;
 };
-
-void add_symbols(const ElfTable& table, std::vector<ElfFile::Symbol>& symbols) {
-  GElf_Sym entry;
-  for (int number = 0; gelf_getsym(table.entries, number, &entry) != nullptr; ++number) {
-    const int type = GELF_ST_TYPE(entry.st_info);
-    if (type != STT_OBJECT && type != STT_FUNC) continue;
-    if (entry.st_size == 0 || entry.st_shndx == SHN_UNDEF) continue;
-    const std::string_view name = table.string_at(entry.st_name);
-    symbols.push_back(
-        {entry.st_value, entry.st_size, name.substr(0, name.find('@')), type == STT_FUNC});
-  }
-}
-
-std::string_view find_soname(const ElfTable& table) {
-  GElf_Dyn entry;
-  for (int number = 0; gelf_getdyn(table.entries, number, &entry) != nullptr; ++number) {
-    if (entry.d_tag == DT_SONAME) return table.string_at(entry.d_un.d_val);
-  }
-  return "";
-}
-
-}  // namespace
 
 ElfFile::ElfFile(const std::filesystem::path& path) {
   std::error_code unreadable;
@@ -78,12 +55,46 @@ void ElfFile::read_sections() {
     GElf_Shdr header;
     if (gelf_getshdr(section, &header) == nullptr) continue;
     const auto table = [&] {
-      return ElfTable{elf_.get(), elf_getdata(section, nullptr), header.sh_link};
+      return Table{elf_.get(), elf_getdata(section, nullptr), header.sh_link};
     };
-    if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)
-      add_symbols(table(), symbols_);
-    if (header.sh_type == SHT_DYNAMIC) soname_ = find_soname(table());
+    if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM) read_symbols(table());
+    if (header.sh_type == SHT_DYNAMIC) read_soname(table());
   }
+}
+
+void ElfFile::read_symbols(const Table& table) {
+  GElf_Sym entry;
+  for (int number = 0; gelf_getsym(table.entries, number, &entry) != nullptr; ++number) {
+    const int type = GELF_ST_TYPE(entry.st_info);
+    const bool imported = entry.st_shndx == SHN_UNDEF;
+    if (!imported && entry.st_size == 0) continue;
+    const std::string_view name = table.string_at(entry.st_name);
+    const Symbol symbol{entry.st_value, entry.st_size, name.substr(0, name.find('@')),
+                        type == STT_FUNC};
+    if (imported) {
+      imports_.push_back(symbol.name);
+    } else if (type == STT_TLS) {
+      thread_locals_.push_back(symbol);
+    } else if (type == STT_OBJECT || type == STT_FUNC) {
+      symbols_.push_back(symbol);
+    }
+  }
+}
+
+void ElfFile::read_soname(const Table& table) {
+  GElf_Dyn entry;
+  for (int number = 0; gelf_getdyn(table.entries, number, &entry) != nullptr; ++number) {
+    if (entry.d_tag == DT_SONAME) soname_ = table.string_at(entry.d_un.d_val);
+  }
+}
+
+bool ElfFile::imports(std::string_view name) const {
+  return std::ranges::find(imports_, name) != imports_.end();
+}
+
+std::optional<std::uint64_t> ElfFile::thread_local_offset(std::string_view name) const {
+  const auto variable = std::ranges::find(thread_locals_, name, &Symbol::name);
+  return variable == thread_locals_.end() ? std::nullopt : std::optional(variable->address);
 }
 
 std::optional<ElfFile::Symbol> ElfFile::symbol_at(std::uint64_t address) const {

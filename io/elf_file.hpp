@@ -40,13 +40,21 @@ class ElfFile {
   std::span<const Segment> segments() const { return segments_; }
   /// The functions and variables that it defines, each with all its aliases and versions.
   std::span<const Symbol> symbols() const { return symbols_; }
+  /// Whether it uses a symbol that another file must define.
+  bool imports(std::string_view name) const;
+  /// Where a thread-local variable lies in this file's block of them.
+  std::optional<std::uint64_t> thread_local_offset(std::string_view name) const;
   /// The variable or function that covers this address. Of several names it takes the last in the
   /// alphabet, which is one without leading underscores.
   std::optional<Symbol> symbol_at(std::uint64_t address) const;
 
  private:
+  struct Table;
+
   void read_segments();
   void read_sections();
+  void read_symbols(const Table& table);
+  void read_soname(const Table& table);
 
   std::shared_ptr<Elf> elf_;  // Owns the names.
   bool is_32_bit_ = false;
@@ -54,6 +62,8 @@ class ElfFile {
   std::string_view soname_;
   std::vector<Segment> segments_;
   std::vector<Symbol> symbols_;
+  std::vector<Symbol> thread_locals_;
+  std::vector<std::string_view> imports_;
   mutable std::vector<Symbol> by_address_;  // Sorted at the first search, since few runs need one.
 };
 

@@ -1,5 +1,20 @@
 subutai_library(program
   SOURCES
+    c_library.cpp
+    call.cpp
+    call_log.cpp
+    caller.cpp
+    calls/barriers.cpp
+    calls/mutexes.cpp
+    calls/plain_locks.cpp
+    calls/rwlocks.cpp
+    calls/semaphores.cpp
+    calls/team_barriers.cpp
+    hooks.cpp
+    machine_code.cpp
+    objects.cpp
     program.cpp
+    region_marks.cpp
     symbols.cpp
+    takeover.cpp
   LINKS subutai::linux)

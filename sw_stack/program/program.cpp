@@ -1,25 +1,64 @@
 #include "sw_stack/program/program.hpp"
 
+#include <fmt/core.h>
+
 #include "sw_stack/linux/linux_process.hpp"
-#include "sw_stack/program/symbols.hpp"
+#include "sw_stack/program/caller.hpp"
+#include "sw_stack/program/region_marks.hpp"
+#include "sw_stack/program/takeover.hpp"
 
 namespace subutai::guest {
 namespace {
 
+/// A warning if most of the waiting was out of the back end's reach, and is enough to matter.
+std::optional<std::string> unseen_waiting(const ProgramReport& report, const Process& process) {
+  Cycles all_threads = 0;
+  for (const Process::Member& member : process.members()) {
+    const ThreadStats& stats = process.thread_of(member).stats();
+    all_threads += stats.end - stats.start;
+  }
+  const Cycles unseen = report.raw_futex_cycles + report.spin_cycles;
+  if (unseen <= report.taken_over_cycles || unseen < all_threads / 100) return std::nullopt;
+  return fmt::format(
+      "{:.0f}% of the program's waiting was in futex calls and spin loops that no back end can "
+      "take over, so back ends will differ little; Rust, Go, std::barrier, idle OpenMP threads and "
+      "stripped static programs wait in this way",
+      100.0 * static_cast<double>(unseen) / static_cast<double>(unseen + report.taken_over_cycles));
+}
+
+/// A Linux process, and all that acts on the symbols of the code that it loads.
 class Program final : public Workload, private LinuxListener {
  public:
   Program(Invocation invocation, const ProgramParams& params)
       : invocation_(std::move(invocation)), params_(params) {}
 
   std::string source() const override { return invocation_.program; }
+
   void add_threads(Process& process) override {
-    running_.emplace(process, invocation_, params_, static_cast<LinuxListener&>(*this));
+    LinuxListener& listener = *this;
+    running_ = std::make_unique<LinuxProcess>(process, invocation_, params_, listener);
+    hooks_ = std::make_unique<Hooks>(running_->memory().mmu());
+    log_ = std::make_unique<CallLog>(process);
+    region_ = std::make_unique<RegionMarks>(*running_, *hooks_, symbols_);
   }
-  void start() override { running_->start(); }
+  void add_objects() override {
+    if (!running_->process().objects().is_native())
+      takeover_ = std::make_unique<Takeover>(*running_, *hooks_, symbols_, *log_);
+  }
+  void start() override {
+    running_->start();
+    if (!symbols_.modules().empty() && symbols_.modules().front().file.is_static())
+      region_->check_function();
+  }
 
   bool holds_back(const Thread& thread) const override { return running_->holds_back(thread); }
   std::string describe_wait(const Thread& thread) const override {
     return running_->describe_wait(thread);
+  }
+  std::string place_of(const Thread& thread) const override {
+    Task& task = running_->tasks()[running_->task_of(thread).number()];
+    const std::string function = find_caller(task, symbols_);
+    return function.empty() ? source() : fmt::format("{}, in {}", source(), function);
   }
 
   std::uint64_t instructions() const override {
@@ -27,22 +66,52 @@ class Program final : public Workload, private LinuxListener {
     for (Task& task : running_->tasks()) sum += task.hart().stats().instructions;
     return sum;
   }
-  WorkloadReport report() const override {
-    return {.has_accesses = true, .program = running_->report()};
-  }
+  WorkloadReport report() const override;
 
  private:
-  void mapped(const MappedCode& code) override { symbols_.add(code); }
-  void unmapped(Address begin, Address end) override { symbols_.remove(begin, end); }
-  void hook_reached(Task& task, std::uint32_t /*value*/) override { task.hart().pass_hook(); }
+  void mapped(const MappedCode& code) override {
+    const Module* module = symbols_.add(code);
+    if (module == nullptr) return;
+    region_->add(*module);
+    if (is_glibc(*module)) log_->watch_threads(*module, *hooks_);
+    if (takeover_) takeover_->add(*module);
+  }
+  void unmapped(Address begin, Address end) override {
+    symbols_.remove(begin, end);
+    if (hooks_) hooks_->remove(begin, end);
+  }
+  void hook_reached(Task& task, std::uint32_t value) override { hooks_->reached(task, value); }
   std::string function_at(Address pc) const override { return symbols_.function_at(pc); }
   std::string variable_at(Address address) const override { return symbols_.variable_at(address); }
 
   Invocation invocation_;
   const ProgramParams& params_;
   Symbols symbols_;
-  mutable std::optional<LinuxProcess> running_;
+  std::unique_ptr<LinuxProcess> running_;
+  std::unique_ptr<Hooks> hooks_;
+  std::unique_ptr<CallLog> log_;
+  std::unique_ptr<RegionMarks> region_;
+  std::unique_ptr<Takeover> takeover_;  // Null under `native`.
 };
+
+WorkloadReport Program::report() const {
+  ProgramReport program = running_->report();
+  region_->check_function();
+  const Process& process = running_->process();
+  std::vector<std::string> warnings = region_->warnings();
+  if (takeover_) {
+    program.taken_over_cycles = takeover_->cycles();
+    std::ranges::move(takeover_->warnings(), std::back_inserter(warnings));
+    if (const auto unseen = unseen_waiting(program, process)) warnings.push_back(*unseen);
+  } else if (!process.objects().params().overrides.empty()) {
+    warnings.emplace_back("sync.overrides has no effect under native, which takes over no call");
+  }
+  for (std::string& warning : warnings) warning = fmt::format("{}: {}", source(), warning);
+  return {.content_hash = program.inputs.empty() ? "" : program.inputs.front().content_hash,
+          .has_accesses = true,
+          .warnings = std::move(warnings),
+          .program = std::move(program)};
+}
 
 }  // namespace
 

@@ -6,16 +6,22 @@
 
 namespace subutai::guest {
 
-void Module::for_each_function(const std::function<void(std::string_view, Address)>& visit) const {
-  for (const io::ElfFile::Symbol& symbol : file.symbols()) {
-    if (symbol.is_function && has_code_at(symbol.address + bias))
-      visit(symbol.name, symbol.address + bias);
-  }
+std::optional<Module::Symbol> Module::find(std::string_view symbol_name) const {
+  const auto found = std::ranges::find(file.symbols(), symbol_name, &Symbol::name);
+  if (found == file.symbols().end()) return std::nullopt;
+  Symbol symbol = *found;
+  symbol.address += bias;
+  return symbol;
 }
 
-Address Module::function_named(std::string_view wanted) const {
-  const auto symbol = std::ranges::find(file.symbols(), wanted, &io::ElfFile::Symbol::name);
-  return symbol == file.symbols().end() || !symbol->is_function ? 0 : symbol->address + bias;
+Address Module::address_of(std::string_view symbol_name) const {
+  return find(symbol_name).value_or(Symbol{}).address;
+}
+
+bool Module::holds(Address address) const {
+  return std::ranges::any_of(file.segments(), [&](const io::ElfFile::Segment& segment) {
+    return address - bias - segment.address < segment.size;
+  });
 }
 
 const Module* Symbols::add(const MappedCode& code) {
@@ -23,10 +29,12 @@ const Module* Symbols::add(const MappedCode& code) {
   for (const io::ElfFile::Segment& segment : file.segments()) {
     if (!segment.executable || segment.file_offset < code.file_offset) continue;
     const Address begin = code.begin + (segment.file_offset - code.file_offset);
-    if (begin >= code.end || module_at(begin) != nullptr) continue;
-    const std::string_view path = file.soname().empty() ? code.host_path : file.soname();
-    return &modules_.emplace_back(Module{file, io::library_name(path), begin - segment.address,
-                                         begin, std::min(code.end, begin + segment.size)});
+    const auto is_known = [&](const Module& module) { return module.has_code_at(begin); };
+    if (begin >= code.end || std::ranges::any_of(modules_, is_known)) continue;
+    const std::string_view name = file.soname().empty() ? code.host_path : file.soname();
+    return &modules_.emplace_back(
+        Module{file, code.host_path, io::library_name(name), begin - segment.address, begin,
+               std::min(code.end, begin + segment.size), segment.file_offset});
   }
   return nullptr;
 }
@@ -36,29 +44,29 @@ void Symbols::remove(Address begin, Address end) {
       [&](const Module& module) { return begin <= module.code_begin && module.code_begin < end; });
 }
 
-const Module* Symbols::module_at(Address pc) const {
+const Module* Symbols::module_at(Address address) const {
   const auto found =
-      std::ranges::find_if(modules_, [&](const Module& module) { return module.has_code_at(pc); });
+      std::ranges::find_if(modules_, [&](const Module& module) { return module.holds(address); });
   return found == modules_.end() ? nullptr : &*found;
 }
 
+std::optional<Module::Symbol> Symbols::symbol_at(Address address) const {
+  const Module* module = module_at(address);
+  if (module == nullptr) return std::nullopt;
+  auto symbol = module->file.symbol_at(address - module->bias);
+  if (symbol) symbol->address += module->bias;
+  return symbol;
+}
+
 std::string Symbols::function_at(Address pc) const {
+  if (const auto symbol = symbol_at(pc)) return io::short_name(symbol->name);
   const Module* module = module_at(pc);
-  if (module == nullptr) return "";
-  const auto symbol = module->file.symbol_at(pc - module->bias);
-  return symbol ? io::short_name(symbol->name) : module->name;
+  return module == nullptr ? "" : module->name;
 }
 
 std::string Symbols::variable_at(Address address) const {
-  for (const Module& module : modules_) {
-    const Address linked = address - module.bias;
-    const auto holds_it = [&](const io::ElfFile::Segment& segment) {
-      return linked - segment.address < segment.size;
-    };
-    if (std::ranges::none_of(module.file.segments(), holds_it)) continue;
-    if (const auto symbol = module.file.symbol_at(linked)) return io::name_inside(*symbol, linked);
-  }
-  return "";
+  const auto symbol = symbol_at(address);
+  return symbol ? io::name_inside(*symbol, address) : "";
 }
 
 }  // namespace subutai::guest
