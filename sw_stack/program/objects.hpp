@@ -20,7 +20,6 @@ class Objects {
     /// Without one it is named by its variable, or else by the function that uses it first.
     std::string name{};
     bool in_memory = true;  ///< False if its address is only a key.
-    ObjectHints hints{};
   };
 
   Objects(Process& process, const Symbols& symbols) : process_(process), symbols_(symbols) {}

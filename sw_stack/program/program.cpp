@@ -103,7 +103,7 @@ WorkloadReport Program::report() const {
     program.taken_over_cycles = takeover_->cycles();
     std::ranges::move(takeover_->warnings(), std::back_inserter(warnings));
     if (const auto unseen = unseen_waiting(program, process)) warnings.push_back(*unseen);
-  } else if (!process.objects().params().overrides.empty()) {
+  } else if (process.objects().ignores_overrides()) {
     warnings.emplace_back("sync.overrides has no effect under native, which takes over no call");
   }
   for (std::string& warning : warnings) warning = fmt::format("{}: {}", source(), warning);

@@ -9,8 +9,7 @@ namespace subutai::guest {
 Takeover::Takeover(LinuxProcess& running, Hooks& hooks, const Symbols& symbols, CallLog& log)
     : hooks_(hooks),
       log_(log),
-      state_{Objects(running.process(), symbols), CLibrary(hooks, symbols)},
-      team_barriers_(running.invocation()) {}
+      state_{Objects(running.process(), symbols), CLibrary(hooks, symbols)} {}
 
 void Takeover::add(const Module& module) {
   if (is_glibc(module)) {

@@ -23,5 +23,17 @@ guest_program(reservations reservations.c -static)
 # Files.
 
 # Calls that a back end takes over, and the region of interest.
+program_tests(region_marks_test.cpp takeover_test.cpp)
+target_link_libraries(programs_test PRIVATE subutai::sw_stack)
+guest_program(posix_sync posix_sync.c)
+guest_program(static_posix_sync posix_sync.c -static)
+guest_program(shared_objects shared_objects.c)
+guest_program(late_library.so late_library.c -shared -fPIC)
+guest_program(standard_sync standard_sync.cpp -O0)
+guest_program(openmp_teams openmp_teams.c -fopenmp)
+guest_program(static_openmp_teams openmp_teams.c -fopenmp -static)
+guest_program(openmp_tasks openmp_teams.c -fopenmp -DTASKS)
+guest_program(static_openmp_tasks openmp_teams.c -fopenmp -DTASKS -static)
+guest_program(marked_region marked_region.cpp ${CMAKE_CURRENT_SOURCE_DIR}/guests/region_end.cpp -flto)
 
 # The commands.

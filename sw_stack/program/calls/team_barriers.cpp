@@ -9,9 +9,7 @@ namespace {
 
 // The fields of libgomp's barrier.
 constexpr Address team_size_offset = 0;
-constexpr Address generation_offset = 4;
 constexpr Address awaited_offset = 64;
-constexpr std::uint32_t known_team_mark = 2;
 constexpr std::uint64_t was_last_bit = 1;  // In the second argument of wait_end.
 
 constexpr auto task_and_cancel_functions = std::to_array<std::string_view>(
@@ -52,6 +50,15 @@ std::optional<TeamBarrierEntries> follow_jumps_to_barrier(const Module& libgomp)
   return std::nullopt;
 }
 
+// A team that takes the memory of an earlier one of the same size takes its barrier too.
+SyncObject& use_team_barrier(Call& call, std::uint32_t size) {
+  SyncObject* known =
+      call.objects.find_current(call.task, call.argument(0), ObjectKind::Barrier,
+                                [&](const SyncObject& barrier) { return barrier.count == size; });
+  if (known != nullptr) return *known;
+  return call.objects.add(call.task, call.argument(0), {ObjectKind::Barrier, size, "omp.barrier"});
+}
+
 bool is_in_round(const SyncObject* barrier) {
   return barrier != nullptr && barrier->arrivals % barrier->count != 0;
 }
@@ -70,12 +77,6 @@ std::optional<TeamBarrierEntries> find_team_barrier(const Module& libgomp) {
   return follow_jumps_to_barrier(libgomp);
 }
 
-TeamBarriers::TeamBarriers(const Invocation& invocation)
-    : threads_are_bound_(std::ranges::any_of(invocation.environment, [](const std::string& entry) {
-        return entry.starts_with("OMP_PROC_BIND=") || entry.starts_with("OMP_PLACES=") ||
-               entry.starts_with("GOMP_CPU_AFFINITY=");
-      })) {}
-
 void TeamBarriers::add(const Module& module, Hooks& hooks) {
   const auto imported = [&](std::string_view name) { return module.file.imports(name); };
   if (std::ranges::any_of(task_and_cancel_functions, imported)) needs_libgomp_ = true;
@@ -93,25 +94,6 @@ void TeamBarriers::add(const Module& module, Hooks& hooks) {
   for (const Address entry : entries) hooks.watch(entry, [this](Task&) { needs_libgomp_ = true; });
 }
 
-// libgomp keeps a team for the next region of the same size, with the same threads unless they are
-// bound to places. A new team has generation 0, so a known one is marked there, by a bit that
-// libgomp masks out.
-SyncObject& TeamBarriers::use_barrier(Call& call) const {
-  const Address address = call.argument(0);
-  const auto size = call.field<std::uint32_t>(team_size_offset);
-  const auto generation = [&] { return call.field<std::uint32_t>(generation_offset); };
-  SyncObject* known = call.objects.find_current(
-      call.task, address, ObjectKind::Barrier,
-      [&](const SyncObject& barrier) { return barrier.count == size && generation() != 0; });
-  if (known != nullptr) return *known;
-  if (generation() == 0) call.task.memory().put(address + generation_offset, known_team_mark);
-  return call.objects.add(call.task, address,
-                          {.kind = ObjectKind::Barrier,
-                           .count = size,
-                           .name = "omp.barrier",
-                           .hints = {.crowded = threads_are_bound_}});
-}
-
 CallEnd TeamBarriers::wait(Call& call, bool counted) {
   const Address address = call.argument(0);
   const auto size = call.field<std::uint32_t>(team_size_offset);
@@ -124,7 +106,7 @@ CallEnd TeamBarriers::wait(Call& call, bool counted) {
   // All threads of a round must wait in the same barrier, whenever tasks appear.
   if (needs_libgomp_ && !is_in_round(call.objects.find(address, ObjectKind::Barrier)))
     return go_native();
-  SyncObject& barrier = use_barrier(call);
+  SyncObject& barrier = use_team_barrier(call, size);
   if (needs_libgomp_ && !is_in_round(&barrier)) return go_native();
   if (needs_libgomp_) repeated_natively_.insert(address);
 

@@ -22,8 +22,6 @@ std::optional<TeamBarrierEntries> find_team_barrier(const Module& libgomp);
 /// be called back from a back end's barrier. So a program that can do either keeps libgomp's.
 class TeamBarriers {
  public:
-  explicit TeamBarriers(const Invocation& invocation);
-
   /// Looks for code that makes tasks or cancels, in any module.
   void add(const Module& module, Hooks& hooks);
   /// `counted` is for TeamBarrierEntries::wait_end.
@@ -32,9 +30,6 @@ class TeamBarriers {
   bool left_native() const { return left_native_; }
 
  private:
-  SyncObject& use_barrier(Call& call) const;
-
-  bool threads_are_bound_;
   bool needs_libgomp_ = false;
   bool left_native_ = false;
   std::set<Address> repeated_natively_;  // Barriers whose round began before needs_libgomp_.

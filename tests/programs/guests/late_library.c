@@ -1,0 +1,8 @@
+#include <pthread.h>
+
+pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void use_library_lock(void) {
+  pthread_mutex_lock(&library_lock);
+  pthread_mutex_unlock(&library_lock);
+}
