@@ -2,7 +2,6 @@ subutai_library(program
   SOURCES
     c_library.cpp
     call.cpp
-    call_log.cpp
     caller.cpp
     calls/barriers.cpp
     calls/mutexes.cpp
@@ -10,6 +9,7 @@ subutai_library(program
     calls/rwlocks.cpp
     calls/semaphores.cpp
     calls/team_barriers.cpp
+    event_log.cpp
     hooks.cpp
     machine_code.cpp
     objects.cpp

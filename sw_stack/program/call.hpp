@@ -3,7 +3,7 @@
 #include <span>
 
 #include "sw_stack/program/c_library.hpp"
-#include "sw_stack/program/call_log.hpp"
+#include "sw_stack/program/event_log.hpp"
 #include "sw_stack/program/objects.hpp"
 
 namespace subutai::guest {

@@ -38,7 +38,7 @@ class Program final : public Workload, private LinuxListener {
     LinuxListener& listener = *this;
     running_ = std::make_unique<LinuxProcess>(process, invocation_, params_, listener);
     hooks_ = std::make_unique<Hooks>(running_->memory().mmu());
-    log_ = std::make_unique<CallLog>(process);
+    log_ = std::make_unique<EventLog>(process);
     region_ = std::make_unique<RegionMarks>(*running_, *hooks_, symbols_);
   }
   void add_objects() override {
@@ -89,7 +89,7 @@ class Program final : public Workload, private LinuxListener {
   Symbols symbols_;
   std::unique_ptr<LinuxProcess> running_;
   std::unique_ptr<Hooks> hooks_;
-  std::unique_ptr<CallLog> log_;
+  std::unique_ptr<EventLog> log_;
   std::unique_ptr<RegionMarks> region_;
   std::unique_ptr<Takeover> takeover_;  // Null under `native`.
 };

@@ -6,7 +6,7 @@
 
 namespace subutai::guest {
 
-Takeover::Takeover(LinuxProcess& running, Hooks& hooks, const Symbols& symbols, CallLog& log)
+Takeover::Takeover(LinuxProcess& running, Hooks& hooks, const Symbols& symbols, EventLog& log)
     : hooks_(hooks),
       log_(log),
       state_{Objects(running.process(), symbols), CLibrary(hooks, symbols)} {}

@@ -8,7 +8,7 @@ namespace subutai::guest {
 /// Puts the back ends in the place of a program's pthread and OpenMP functions, library by library.
 class Takeover {
  public:
-  Takeover(LinuxProcess& running, Hooks& hooks, const Symbols& symbols, CallLog& log);
+  Takeover(LinuxProcess& running, Hooks& hooks, const Symbols& symbols, EventLog& log);
 
   void add(const Module& module);
 
@@ -23,7 +23,7 @@ class Takeover {
   void end_call(Task& task, CallEnd end);
 
   Hooks& hooks_;
-  CallLog& log_;
+  EventLog& log_;
   CallState state_;
   TeamBarriers team_barriers_;
   Cycles cycles_ = 0;

@@ -14,9 +14,9 @@ struct CallEvent {
 };
 
 /// Every call that is taken over or observed ends here, in the statistics and the timeline.
-class CallLog {
+class EventLog {
  public:
-  explicit CallLog(Process& process) : process_(process) {}
+  explicit EventLog(Process& process) : process_(process) {}
 
   /// Observes the module's `pthread_create` and `pthread_join`, which always run natively.
   void watch_threads(const Module& module, Hooks& hooks);

@@ -1,10 +1,10 @@
-#include "sw_stack/program/call_log.hpp"
+#include "sw_stack/program/event_log.hpp"
 
 #include "traces/syntax.hpp"
 
 namespace subutai::guest {
 
-void CallLog::watch_threads(const Module& module, Hooks& hooks) {
+void EventLog::watch_threads(const Module& module, Hooks& hooks) {
   using traces::Op;
   // C11's thrd_create calls pthread_create, but thrd_join goes past pthread_join.
   static constexpr auto rows = std::to_array<std::pair<std::string_view, Op>>({
@@ -25,7 +25,7 @@ void CallLog::watch_threads(const Module& module, Hooks& hooks) {
   }
 }
 
-void CallLog::record(Task& task, const CallEvent& event) {
+void EventLog::record(Task& task, const CallEvent& event) {
   const Cycles now = task.thread().now();
   CallStats& calls = process_.calls();
   calls.operations[index(event.op)].add(now - event.begin);
