@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "io/mapped_file.hpp"
+#include "sw_stack/linux/files/sha256.hpp"
 #include "sw_stack/linux/linux_process.hpp"
 #include "sw_stack/program/caller.hpp"
 #include "sw_stack/program/region_marks.hpp"
@@ -9,6 +11,12 @@
 
 namespace subutai::guest {
 namespace {
+
+std::string hash_of_file(const std::string& path) {
+  vfs::Sha256 digest;
+  digest.add(io::MappedFile(path).items<std::byte>(0, SIZE_MAX));
+  return digest.hex();
+}
 
 /// A warning if most of the waiting was out of the back end's reach, and is enough to matter.
 std::optional<std::string> unseen_waiting(const ProgramReport& report, const Process& process) {
@@ -30,7 +38,9 @@ std::optional<std::string> unseen_waiting(const ProgramReport& report, const Pro
 class Program final : public Workload, private LinuxListener {
  public:
   Program(Invocation invocation, const ProgramParams& params)
-      : invocation_(std::move(invocation)), params_(params) {}
+      : invocation_(std::move(invocation)),
+        params_(params),
+        content_hash_(hash_of_file(invocation_.program)) {}
 
   std::string source() const override { return invocation_.program; }
 
@@ -86,6 +96,7 @@ class Program final : public Workload, private LinuxListener {
 
   Invocation invocation_;
   const ProgramParams& params_;
+  std::string content_hash_;
   Symbols symbols_;
   std::unique_ptr<LinuxProcess> running_;
   std::unique_ptr<Hooks> hooks_;
@@ -106,8 +117,10 @@ WorkloadReport Program::report() const {
   } else if (process.objects().ignores_overrides()) {
     warnings.emplace_back("sync.overrides has no effect under native, which takes over no call");
   }
-  for (std::string& warning : warnings) warning = fmt::format("{}: {}", source(), warning);
-  return {.content_hash = program.inputs.empty() ? "" : program.inputs.front().content_hash,
+  // Results hold no folder, so that they are the same from anywhere.
+  const std::string name = std::filesystem::path(source()).filename();
+  for (std::string& warning : warnings) warning = fmt::format("{}: {}", name, warning);
+  return {.content_hash = content_hash_,
           .has_accesses = true,
           .warnings = std::move(warnings),
           .program = std::move(program)};

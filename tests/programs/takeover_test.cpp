@@ -34,6 +34,13 @@ std::map<std::string, std::string> backends_by_object(const Execution& run) {
   return backends;
 }
 
+int uses_of(const Execution& run, const char* name) {
+  for (const auto& object : run.results.at("objects")) {
+    if (object.at("name") == name) return object.at("uses");
+  }
+  return 0;
+}
+
 TEST(Takeover, CallsBehaveAsPosixSaysOnEveryBackEnd) {
   const Outcome expected = emulate({guest("posix_sync")});
   ASSERT_EQ(expected.status, 0) << expected.out;
@@ -120,9 +127,9 @@ TEST(OpenMp, BarriersAndLocksAreTakenOver) {
     const Execution run = simulate({guest(program)}, launch);
     ASSERT_EQ(run.out, "40 40 40 40 40\n") << run.err;
     EXPECT_EQ(calls_of(run, "barrier_wait"), barrier_waits);
-    EXPECT_EQ(calls_of(run, "lock"), 5 * 40);
+    EXPECT_GE(calls_of(run, "lock"), 5 * 40);  // A static program's start-up locks too.
     for (const char* name : {"omp.critical", "omp.critical.tally", "omp.atomic"})
-      EXPECT_TRUE(backends_by_object(run).contains(name)) << name;
+      EXPECT_EQ(uses_of(run, name), 40) << name;
   }
 }
 
@@ -133,7 +140,7 @@ TEST(OpenMp, ThreadsAtABarrierStillRunTasks) {
     const Execution run = simulate({guest(program)}, launch);
     ASSERT_EQ(run.out, "40 40 40 40 40\n2\n") << run.err;
     EXPECT_EQ(calls_of(run, "barrier_wait"), 0);
-    EXPECT_EQ(calls_of(run, "lock"), 5 * 40);
+    EXPECT_EQ(uses_of(run, "omp.critical"), 40);
     EXPECT_THAT(run.err, HasSubstr("OpenMP tasks"));
   }
 }
