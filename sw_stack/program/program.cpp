@@ -117,9 +117,6 @@ WorkloadReport Program::report() const {
   } else if (process.objects().ignores_overrides()) {
     warnings.emplace_back("sync.overrides has no effect under native, which takes over no call");
   }
-  // Results hold no folder, so that they are the same from anywhere.
-  const std::string name = std::filesystem::path(source()).filename();
-  for (std::string& warning : warnings) warning = fmt::format("{}: {}", name, warning);
   return {.content_hash = content_hash_,
           .has_accesses = true,
           .warnings = std::move(warnings),
