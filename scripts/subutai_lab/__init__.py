@@ -6,13 +6,14 @@ from .simulator import Simulator
 from .single_runs import latency_table, run, traffic
 from .sweep_folder import Sweep, load_sweep
 from .sweeping import sweep
-from .workloads import Generated
+from .workloads import Generated, Program
 
 __all__ = [
     "Generated",
     "InputError",
     "LabError",
     "LatencyTable",
+    "Program",
     "ResultWarning",
     "Results",
     "Simulator",

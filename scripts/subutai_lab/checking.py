@@ -1,7 +1,7 @@
 """Running a suite's cases, and judging them against their stored figures."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from .files import JsonObject
 from .jobs import Job, Outcome, Resolver, attempt
 from .local import local_threads
 from .metrics import metric, standard_metrics
+from .program_results import failures, programs
 from .run_warnings import warnings_of
 from .simulator import Simulator
 from .suite import Figures, GoldenCase, Rule
@@ -33,6 +34,19 @@ class Verdict:
         return self.faults + self.differences
 
 
+def _standard_paths(golden: GoldenCase, results: JsonObject) -> list[str]:
+    return [
+        *standard_metrics(golden.case.command, results).values(),
+        *(["region_ns"] if results.get("region") else []),
+        *(f"applications.{number}.instructions" for number in programs(results)),
+    ]
+
+
+def _names_exit_status(paths: Iterable[str], number: int, results: JsonObject) -> bool:
+    spellings = (f".{number}", f"[{number}]", f".{results['applications'][number]['name']}")
+    return any(f"applications{one}.exit_status" in paths for one in spellings)
+
+
 def _judge(golden: GoldenCase, outcome: Outcome, stored: JsonObject | None) -> Verdict:
     verdict = Verdict(golden.name)
     if isinstance(outcome, LabError):
@@ -43,9 +57,13 @@ def _judge(golden: GoldenCase, outcome: Outcome, stored: JsonObject | None) -> V
     verdict.warnings = warnings_of(results)
     rules = golden.rules
     if not rules:
-        paths = list(standard_metrics(golden.case.command, results).values())
         # A later release may have more standard metrics, which must not fail a stored suite.
-        rules = dict.fromkeys(stored or paths, Rule())
+        rules = dict.fromkeys(stored or _standard_paths(golden, results), Rule())
+    verdict.faults += [
+        f"{text}; if that is meant, add the metric applications.{number}.exit_status"
+        for number, text in failures(results).items()
+        if not _names_exit_status(rules, number, results)
+    ]
     for path, rule in rules.items():
         try:
             value = metric(results, path)

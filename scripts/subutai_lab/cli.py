@@ -43,8 +43,14 @@ def _plain_warning(message: Warning | str, *_: object, **__: object) -> str:
     return f"warning: {message}\n"
 
 
+def _parse(words: list[str]) -> argparse.Namespace:
+    """In a sweep, a program follows `--`. argparse would take it for the sweep file."""
+    end = words.index("--") if words[:1] == ["sweep"] and "--" in words else len(words)
+    return make_parser().parse_args(words[:end], argparse.Namespace(after_dashes=words[end + 1 :]))
+
+
 def main(words: Sequence[str] | None = None) -> int:
-    arguments = make_parser().parse_args(words)
+    arguments = _parse(list(sys.argv[1:] if words is None else words))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Names need not fit the locale.
     warnings.formatwarning = _plain_warning

@@ -1,25 +1,28 @@
 """Running jobs on Dask distributed.
 
-Workers come and go, and each must be checked and sent its traces before it is of use. So jobs are
+Workers come and go, and each must be checked and sent its files before it is of use. So jobs are
 handed out here, one to each free thread of an accepted worker, and not all submitted at once.
 A job is pinned to its worker, and is queued again here if that worker goes: Dask would leave it
 waiting for the old address.
 """
 
+import json
 import queue
 import warnings
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from typing import Any
 
 from distributed import Client, Future, KilledWorker
 
-from .cluster_worker import Unready, build_of_worker, receive_trace, run_job
-from .errors import InputError, LabError, SweepWarning
+from .cluster_worker import Unready, build_of_worker, receive_file, run_job
+from .errors import InputError, LabError, StuckError, SweepWarning
 from .files import HashedFile
+from .host_files import lookups_of
 from .jobs import Job, Outcome
 from .local import Deliver
+from .shipping import Shipper, Tree, files_in
 from .simulator import Simulator
 
 CONNECT_SECONDS = 10
@@ -35,12 +38,12 @@ def _warn(text: str) -> None:
 
 
 class Workers:
-    """The cluster's workers that have our build of the simulator, and the traces each holds."""
+    """The cluster's workers that have our build of the simulator, and the files each holds."""
 
     def __init__(self, client: Client, simulator: Simulator) -> None:
         self._client = client
         self._simulator = simulator
-        self._traces: dict[str, set[HashedFile]] = {}
+        self._files: dict[str, set[HashedFile]] = {}
         self._refused: set[str] = set()
         self._any_accepted = False
         self._is_waiting = False
@@ -49,33 +52,33 @@ class Workers:
         """Checks those that are new. Raises if there are workers and none was ever right."""
         present: dict[str, int] = self._client.nthreads()
         for address in present:
-            if address not in self._traces and address not in self._refused:
+            if address not in self._files and address not in self._refused:
                 self._admit(address)
         if present and not self._any_accepted and self._refused.issuperset(present):
             raise InputError(f"every worker was refused; they need {self._simulator.build}")
-        accepted = {address: n for address, n in present.items() if address in self._traces}
+        accepted = {address: n for address, n in present.items() if address in self._files}
         if not accepted and not self._is_waiting:
             _warn("the cluster has no worker to use yet; waiting for one")
         self._is_waiting = not accepted
         return accepted
 
-    def supply(self, address: str, job: Job) -> bool:
-        """Sends a worker the traces that it lacks for a job, and says whether it is ready."""
-        for trace in job.files:
-            if address in self._traces and trace not in self._traces[address]:
-                content = trace.path.read_bytes()
-                trace.ensure_unchanged()
-                self._call(address, receive_trace, trace, content)
-                self._traces.get(address, set()).add(trace)
-        return address in self._traces
+    def supply(self, address: str, files: Iterable[HashedFile]) -> bool:
+        """Sends a worker those that it lacks, and says whether it is ready."""
+        for file in files:
+            if address in self._files and file not in self._files[address]:
+                content = file.path.read_bytes()
+                file.ensure_unchanged()
+                self._call(address, receive_file, file, content)
+                self._files.get(address, set()).add(file)
+        return address in self._files
 
     def forget(self, address: str) -> None:
-        self._traces.pop(address, None)
+        self._files.pop(address, None)
 
     def _admit(self, address: str) -> None:
         build = self._call(address, build_of_worker, self._simulator.path, self._simulator.build)
         if build == self._simulator.build:
-            self._traces[address] = set()
+            self._files[address] = set()
             self._any_accepted = True
         elif build is not None:
             self._refuse(address, f"it has another build of the simulator, {build}")
@@ -102,8 +105,9 @@ class Dispatcher:
         self._simulator = simulator
         self._deliver = deliver
         self._workers = Workers(client, simulator)
+        self._shipper = Shipper(simulator)
         self._waiting: deque[Job] = deque()
-        self._running: dict[Future[Any], tuple[Job, str]] = {}
+        self._running: dict[Future[Any], tuple[Job, Tree, str]] = {}
         self._answers: queue.SimpleQueue[tuple[Future[Any], Answer]] = queue.SimpleQueue()
         self._tries: Counter[str] = Counter()
 
@@ -115,10 +119,11 @@ class Dispatcher:
             self._hand_out(threads)
             for future, answer in self._new_answers():
                 if future in self._running:
-                    self._accept(self._running.pop(future)[0], answer)
+                    job, tree, _ = self._running.pop(future)
+                    self._accept(job, tree, answer)
 
     def _take_back(self, threads: dict[str, int]) -> None:
-        for future, (job, address) in list(self._running.items()):
+        for future, (job, _, address) in list(self._running.items()):
             if address not in threads:
                 del self._running[future]
                 self._client.cancel(future)
@@ -132,16 +137,18 @@ class Dispatcher:
             self._deliver(job, LabError(f"{MOST_TRIES} workers died while they ran this point"))
 
     def _hand_out(self, threads: dict[str, int]) -> None:
-        busy = Counter(address for _, address in self._running.values())
+        busy = Counter(address for *_, address in self._running.values())
         for address, count in threads.items():
-            for _ in range(count - busy[address]):
-                if not self._waiting or not self._workers.supply(address, self._waiting[0]):
+            for _ in range(min(count - busy[address], len(self._waiting))):
+                job = self._waiting[0]
+                tree = self._shipper.tree_for(job)
+                if not self._workers.supply(address, [*job.files, *files_in(tree)]):
                     break
-                job = self._waiting.popleft()
+                self._waiting.popleft()
                 future = self._client.submit(
-                    run_job, job, self._simulator.path, workers=[address], pure=False
+                    run_job, job, tree, self._simulator.path, workers=[address], pure=False
                 )
-                self._running[future] = job, address
+                self._running[future] = job, tree, address
                 future.add_done_callback(self._fetch)
 
     def _fetch(self, future: "Future[Any]") -> None:
@@ -159,8 +166,14 @@ class Dispatcher:
             return []
         return [first, *(self._answers.get() for _ in range(self._answers.qsize()))]
 
-    def _accept(self, job: Job, answer: Answer) -> None:
-        if isinstance(answer, bytes | LabError):
+    def _accept(self, job: Job, tree: Tree, answer: Answer) -> None:
+        if job.programs and isinstance(answer, bytes):
+            self._accept_if_it_had_its_files(job, tree, answer)
+        elif job.programs and isinstance(answer, StuckError | InputError):
+            # Without results, nothing says whether the program missed a file.
+            doubt = "To rule out a file that the worker lacked, run this point without a scheduler."
+            self._deliver(job, answer.with_message(f"{answer}\n{doubt}"))
+        elif isinstance(answer, bytes | LabError):
             self._deliver(job, answer)
         elif isinstance(answer, Unready):
             self._workers.forget(answer.address)
@@ -169,6 +182,17 @@ class Dispatcher:
             self._try_again(job)
         else:
             raise answer
+
+    def _accept_if_it_had_its_files(self, job: Job, tree: Tree, results: bytes) -> None:
+        try:
+            had_them = self._shipper.accepts(job, tree, lookups_of(json.loads(results)))
+        except LabError as error:
+            self._deliver(job, error)
+            return
+        if had_them:
+            self._deliver(job, results)
+        else:
+            self._waiting.appendleft(job)
 
 
 def run_on_cluster(

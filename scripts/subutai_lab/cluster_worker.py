@@ -1,6 +1,7 @@
 """What runs on a Dask worker. It shares no files with the client, and has its own simulator."""
 
 import os
+import tempfile
 import threading
 from dataclasses import dataclass, replace
 from functools import cache
@@ -11,7 +12,9 @@ from distributed import Worker, get_worker
 
 from .errors import LabError
 from .files import HashedFile, make_folder, write_whole
-from .jobs import Job, Outcome, attempt
+from .jobs import Input, Job, Outcome, attempt
+from .programs import Invocation
+from .shipping import Tree, build_tree, moved
 from .simulator import Simulator
 
 CANCEL_CHECK_SECONDS = 0.2
@@ -19,7 +22,7 @@ CANCEL_CHECK_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class Unready:
-    """The answer of a worker that must be checked, or sent traces, before it can run a job."""
+    """The answer of a worker that must be checked, or sent files, before it can run a job."""
 
     address: str
 
@@ -38,13 +41,13 @@ def build_of_worker(clients_path: Path, build: str) -> str:
     return _own_simulator(clients_path, build).build
 
 
-def _copy_of(trace: HashedFile, worker: Worker) -> Path:
+def _copy_of(file: HashedFile, worker: Worker) -> Path:
     # Dask removes the worker's folder when the worker ends.
-    return Path(worker.local_directory, "subutai-traces", trace.digest, trace.path.name)
+    return Path(worker.local_directory, "subutai-files", file.digest, file.path.name)
 
 
-def receive_trace(trace: HashedFile, content: bytes, dask_worker: Worker) -> None:
-    path = _copy_of(trace, dask_worker)
+def receive_file(file: HashedFile, content: bytes, dask_worker: Worker) -> None:
+    path = _copy_of(file, dask_worker)
     make_folder(path.parent)
     write_whole(path, content)
 
@@ -60,24 +63,38 @@ def _stop_if_cancelled(
             return
 
 
-def run_job(job: Job, clients_path: Path) -> Outcome | Unready:
+def _own_inputs(job: Job, tree: Tree, worker: Worker, scratch: Path) -> tuple[Input, ...]:
+    def own_file(file: HashedFile) -> HashedFile:
+        return HashedFile.of(_copy_of(file, worker))
+
+    def own_input(number: int, one: Input) -> Input:
+        if isinstance(one, Invocation):
+            stdin = own_file(one.stdin) if isinstance(one.stdin, HashedFile) else None
+            return moved(one, scratch / "root", scratch / str(number), stdin)
+        return own_file(one) if isinstance(one, HashedFile) else one
+
+    build_tree(tree, scratch / "root", lambda file: _copy_of(file, worker))
+    return tuple(own_input(number, one) for number, one in enumerate(job.inputs))
+
+
+def run_job(job: Job, tree: Tree, clients_path: Path) -> Outcome | Unready:
     worker = get_worker()
-    try:
-        simulator = _own_simulator(clients_path, job.build).clone()
-        simulator.file.ensure_unchanged()
-        inputs = tuple(
-            HashedFile.of(_copy_of(one, worker)) if isinstance(one, HashedFile) else one
-            for one in job.inputs
-        )
-    except LabError:
-        return Unready(worker.address)
-    own = replace(job, inputs=inputs, build=simulator.build)
-    if own.key != job.key:
-        return Unready(worker.address)
-    ended = threading.Event()
-    watched = (worker, worker.get_current_task(), simulator, ended)
-    threading.Thread(target=_stop_if_cancelled, args=watched, daemon=True).start()
-    try:
-        return attempt(own, simulator)
-    finally:
-        ended.set()
+    with tempfile.TemporaryDirectory(dir=worker.local_directory) as scratch:
+        try:
+            simulator = _own_simulator(clients_path, job.build).clone()
+            simulator.file.ensure_unchanged()
+            inputs = _own_inputs(job, tree, worker, Path(scratch))
+        except (LabError, FileNotFoundError):
+            return Unready(worker.address)
+        except OSError as error:
+            return LabError(f"a worker cannot lay out the program's files: {error.strerror}")
+        own = replace(job, inputs=inputs, build=simulator.build)
+        if own.key != job.key:
+            return Unready(worker.address)
+        ended = threading.Event()
+        watched = (worker, worker.get_current_task(), simulator, ended)
+        threading.Thread(target=_stop_if_cancelled, args=watched, daemon=True).start()
+        try:
+            return attempt(own, simulator)
+        finally:
+            ended.set()

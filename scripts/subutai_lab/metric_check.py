@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from .files import JsonObject
 from .metrics import check_path, standard_metrics
+from .program_results import PROGRAM_COLUMNS
 from .simulator import Simulator
 
 # The trace and its settings fill every section and list of the results.
 _TRACE = b"""subutai-trace 1
 thread 0
-  mark start
+  mark roi_begin
   lock served
   unlock served
   lock combined
@@ -19,7 +20,7 @@ thread 0
   lock plain
   cond_wait neocondition plain until variable >= 0
   unlock plain
-  mark end
+  mark roi_end
 """
 _SETTINGS = (
     "mesh.width=2",
@@ -50,6 +51,7 @@ def check_metrics(paths: Sequence[str], command: str, simulator: Simulator) -> N
     if not paths:
         return
     example = example_results(command, simulator)
+    added = PROGRAM_COLUMNS if command == "run" else ()
     for path in paths:
-        if path not in standard_metrics(command, example):
+        if path not in standard_metrics(command, example) and path not in added:
             check_path(example, path)

@@ -1,6 +1,7 @@
 """Naming one figure in the results by a path such as `operations.lock.p99_ns`."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from .errors import InputError, unknown
@@ -36,7 +37,7 @@ def _figure(node: Any, walked: str, path: str) -> Any:
     return node
 
 
-def metric(results: JsonObject, path: str) -> Any:
+def metric(results: Mapping[str, Any], path: str) -> Any:
     """The value at a dotted path. A list's item goes by its index or by its `name`."""
     node, rest, walked = results, _steps(path), ""
     while rest:
@@ -72,6 +73,12 @@ def check_path(example: JsonObject, path: str) -> None:
         raise errors[0]
 
     walk(example, _steps(path), "")
+
+
+def region_ns(results: Mapping[str, Any]) -> int:
+    """The results of release 0.1.0 have no region, so there it is the whole run."""
+    length: int = results.get("region_ns", results["total_ns"])
+    return length
 
 
 def standard_metrics(command: str, results: JsonObject) -> dict[str, str]:

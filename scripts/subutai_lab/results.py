@@ -1,12 +1,13 @@
 """The simulator's JSON as typed objects. `raw` and `metric()` reach whatever has no field here."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from functools import cache
+from types import NoneType, UnionType
 from typing import Any, ClassVar, Self, get_args, get_origin, get_type_hints
 
 from .errors import InputError
 from .files import JsonObject, StrPath, check_format, read_json
-from .metrics import metric
+from .metrics import metric, region_ns
 from .run_warnings import warnings_of
 
 
@@ -29,6 +30,31 @@ class Thread:
     scheduler_ns: int
     sleep_ns: int
     replay_stall_ns: int
+    instructions: int = 0
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """Of a program's threads. A back end can shorten only `taken_over_ns`."""
+
+    taken_over_ns: int
+    futex_ns: int
+    spin_ns: int
+    unseen_share: float
+
+
+@dataclass(frozen=True)
+class Execution:
+    """What an executed program did."""
+
+    arguments: list[str]
+    fault: str | None
+    peak_memory_bytes: int
+    waiting: Waiting
+    system_calls: dict[str, int] = field(repr=False)
+    stdout: str | None = field(default=None, repr=False)
+    """The end of what it printed. Only runs that this package made have it, like `stderr`."""
+    stderr: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -37,6 +63,25 @@ class Application:
     trace_hash: str
     total_ns: int
     threads: list[Thread] = field(repr=False)
+    instructions: int = 0
+    exit_status: int | None = None
+    program: Execution | None = field(default=None, repr=False)
+    """None for a trace, like `exit_status`."""
+
+
+@dataclass(frozen=True)
+class Region:
+    """The region of interest. The six parts of the time are summed over all threads."""
+
+    begin_ns: int
+    end_ns: int
+    instructions: int
+    compute_ns: int
+    memory_ns: int
+    sync_ns: int
+    scheduler_ns: int
+    sleep_ns: int
+    replay_stall_ns: int
 
 
 @dataclass(frozen=True)
@@ -90,9 +135,19 @@ def _field_types(kind: Any) -> dict[str, Any]:
     return {one.name: hints[one.name] for one in fields(kind)}
 
 
+@cache
+def _added_fields(kind: Any) -> set[str]:
+    """Those with a default, which the results of earlier releases lack."""
+    return {one.name for one in fields(kind) if one.default is not MISSING}
+
+
 def _typed(kind: Any, value: Any) -> Any:
     if isinstance(kind, type) and is_dataclass(kind):
-        return kind(**{key: _typed(of, value[key]) for key, of in _field_types(kind).items()})
+        types, added = _field_types(kind), _added_fields(kind)
+        keys = [key for key in types if key not in added or key in value]
+        return kind(**{key: _typed(types[key], value[key]) for key in keys})
+    if get_origin(kind) is UnionType and get_args(kind)[1] is NoneType:
+        return None if value is None else _typed(get_args(kind)[0], value)
     if get_origin(kind) is list:
         return [_typed(get_args(kind)[0], item) for item in value]
     if get_origin(kind) is dict and is_dataclass(inner := get_args(kind)[1]):
@@ -137,6 +192,12 @@ class Results(Document):
     noc: Mesh = field(repr=False)
     warnings: list[str]
     host: Host = field(repr=False)
+    region: Region | None = field(default=None, repr=False)
+
+    @property
+    def region_ns(self) -> int:
+        """The length of the region of interest, which without marks is the whole run."""
+        return region_ns(self.raw)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ from .errors import InputError, LabError, simulator_error
 from .files import HashedFile, StrPath
 
 PROGRAM = "subutai-vp"
+PROGRAM_FAILED = 5
+"""The status of a run whose simulated program failed. Its results are whole all the same."""
 PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl
 
@@ -121,7 +123,7 @@ class Simulator:
                 child.kill()
                 child.wait()
                 self._children.discard(child)
-        if child.returncode != 0:
+        if child.returncode not in (0, PROGRAM_FAILED):
             raise _error_of(child.returncode, stderr)
         return stdout
 

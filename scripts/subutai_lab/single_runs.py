@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from .files import JsonObject, StrPath
 from .jobs import Case, Resolver, Settings, execute
+from .program_results import failures
 from .results import LatencyTable, Results, TrafficResults
 from .run_warnings import warn_caller
 from .simulator import Simulator
@@ -26,13 +27,14 @@ def run(
     config: ConfigFiles = None,
     simulator: StrPath | None = None,
 ) -> Results:
-    """Simulates a trace, a `Generated` workload, or a list of them that share the chip.
+    """Simulates a `Program`, a trace, a `Generated` workload, or a list that shares the chip.
 
-    `settings` maps dotted keys to values and wins over the `config` files.
+    `settings` maps dotted keys to values and wins over the `config` files. A program changes no
+    file of ours. If it fails, there is a warning, and its application has the `exit_status`.
     """
     case = Case("run", as_tuple(workload), as_tuple(config), settings or {})
     results = Results.from_json(_simulate(case, simulator))
-    warn_caller(results.warnings)
+    warn_caller([*failures(results.raw).values(), *results.warnings])
     return results
 
 

@@ -10,6 +10,9 @@ from . import run_warnings
 from .files import JsonObject
 from .jobs import Settings
 
+SPEEDUPS = {"speedup": "total_ns", "region_speedup": "region_ns"}
+"""Each column of speedups, and the time that it compares."""
+
 
 def _student_mass(angle: float, freedom: int) -> float:
     """P(|T| < sqrt(freedom) * tan(angle)), by the finite series for whole degrees of freedom."""
@@ -59,42 +62,63 @@ def _partners(
 
 
 def paired_speedups(
-    rows: Sequence[JsonObject], varied: Sequence[str], baseline: Settings
+    rows: Sequence[JsonObject], varied: Sequence[str], baseline: Settings, time: str = "total_ns"
 ) -> list[float | None]:
-    """For each row, its partner's time over its own."""
-    pairs = zip(_partners(rows, varied, baseline), rows, strict=True)
-    times = [(partner.get("total_ns"), row["total_ns"]) for partner, row in pairs]
-    return [base / own if base and own else None for base, own in times]
+    """For each row, its partner's time over its own.
+
+    Programs that ended with different statuses did different work, so they have no speedup.
+    """
+
+    def speedup(partner: JsonObject, row: JsonObject) -> float | None:
+        base, own = partner.get(time), row[time]
+        ended_alike = (partner.get("exit_status") or 0) == (row.get("exit_status") or 0)
+        return base / own if base and own and ended_alike else None
+
+    return list(map(speedup, _partners(rows, varied, baseline), rows))
 
 
 def with_speedups(
     rows: Sequence[JsonObject], varied: Sequence[str], baseline: Settings
 ) -> list[JsonObject]:
-    """Gives each row its speedup, and with that its partner's warnings."""
-    paired = []
-    partners, speedups = _partners(rows, varied, baseline), paired_speedups(rows, varied, baseline)
-    for row, partner, speedup in zip(rows, partners, speedups, strict=True):
+    """Gives each row its speedups, and with those its partner's warnings."""
+    paired = [dict(row) for row in rows]
+    for column, time in SPEEDUPS.items():
+        if time in rows[0]:
+            speedups = paired_speedups(rows, varied, baseline, time)
+            for row, speedup in zip(paired, speedups, strict=True):
+                row[column] = speedup
+    for row, partner in zip(paired, _partners(rows, varied, baseline), strict=True):
         texts = run_warnings.in_row(row)
-        if speedup:
+        if row["speedup"]:
             texts += [f"baseline: {t}" for t in run_warnings.in_row(partner) if t not in texts]
-        paired.append(row | {"speedup": speedup, run_warnings.COLUMN: run_warnings.as_cell(texts)})
+        row[run_warnings.COLUMN] = run_warnings.as_cell(texts)
     return paired
 
 
+def _estimate(group: Sequence[JsonObject], column: str) -> JsonObject:
+    """The geometric mean, and Student's interval on the logarithms."""
+    logs = [math.log(row[column]) for row in group if row[column]]
+    estimate: JsonObject = dict.fromkeys([column, f"{column}_low", f"{column}_high"])
+    if logs:
+        mean = statistics.fmean(logs)
+        estimate[column] = round(math.exp(mean), 9)
+    if len(logs) > 1:
+        margin = student_95(len(logs) - 1) * statistics.stdev(logs) / math.sqrt(len(logs))
+        estimate[f"{column}_low"] = round(math.exp(mean - margin), 9)
+        estimate[f"{column}_high"] = round(math.exp(mean + margin), 9)
+    return estimate
+
+
 def summarize(rows: Sequence[JsonObject], varied: Sequence[str]) -> list[JsonObject]:
-    """The geometric mean of each point's speedups, and Student's interval on their logarithms."""
+    """The speedups of each point, over all its seeds."""
     summaries = []
     for group in over_seeds(rows, varied):
-        logs = [math.log(row["speedup"]) for row in group if row["speedup"]]
         summary = {key: group[0][key] for key in varied if key != "seed"}
-        summary |= {"speedup": None, "speedup_low": None, "speedup_high": None, "pairs": len(logs)}
-        if logs:
-            mean = statistics.fmean(logs)
-            summary["speedup"] = round(math.exp(mean), 9)
-        if len(logs) > 1:
-            margin = student_95(len(logs) - 1) * statistics.stdev(logs) / math.sqrt(len(logs))
-            summary["speedup_low"] = round(math.exp(mean - margin), 9)
-            summary["speedup_high"] = round(math.exp(mean + margin), 9)
+        summary |= _estimate(group, "speedup")
+        summary["pairs"] = sum(bool(row["speedup"]) for row in group)
         texts = (text for row in group for text in run_warnings.in_row(row))
-        summaries.append(summary | {run_warnings.COLUMN: run_warnings.as_cell(texts)})
+        summary[run_warnings.COLUMN] = run_warnings.as_cell(texts)
+        if "region_speedup" in group[0]:
+            summary |= _estimate(group, "region_speedup")
+        summaries.append(summary)
     return summaries

@@ -1,5 +1,6 @@
 """Results on disk, each under the hash of all that decided it."""
 
+import hashlib
 import json
 import os
 import warnings
@@ -50,6 +51,23 @@ class Store:
             write_whole(self.path(key), content)
             if self._shared:
                 write_whole(self._shared.path(key), content)
+
+    def notes(self, key: str) -> list[bytes]:
+        """All that `add_note` was given for the key, here or in the shared store."""
+        own = [path.read_bytes() for path in sorted(self._notes_folder(key).glob("*.json"))]
+        return own + (self._shared.notes(key) if self._shared else [])
+
+    def add_note(self, key: str, content: bytes) -> None:
+        """Each note has a file of its own, so that sweeps which run at once lose none."""
+        path = self._notes_folder(key) / f"{hashlib.sha256(content).hexdigest()[:24]}.json"
+        if not path.exists():
+            make_folder(path.parent)
+            write_whole(path, content)
+        if self._shared:
+            self._shared.add_note(key, content)
+
+    def _notes_folder(self, key: str) -> Path:
+        return self._folder / "lookups" / key
 
     def _read(self, key: str) -> tuple[bytes, JsonObject] | None:
         try:

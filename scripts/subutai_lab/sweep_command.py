@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,13 @@ from .files import JsonObject, parse_json
 from .jobs import COMMANDS, as_text
 from .options import add_simulator_options
 from .plan import Plan
+from .programs import as_program, is_json, is_program_file
+from .simulator import PROGRAM_FAILED
+from .speedups import SPEEDUPS
 from .sweep_file import read_plan
 from .sweep_folder import Sweep
 from .sweeping import Resources, carry_out
-from .workloads import Generated
+from .workloads import Application, Generated, Program, Workload, as_tuple
 
 SUMMARY = "Run every combination of some settings; the same command resumes a broken sweep"
 MAX_ROWS_SHOWN = 40
@@ -25,16 +29,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     def repeatable(name: str, metavar: str, text: str) -> None:
         parser.add_argument(name, action="append", default=[], metavar=metavar, help=text)
 
+    parser.usage = "%(prog)s [OPTION]... [SWEEP.json] -o DIR [-- PROGRAM [ARG]...]"
+    parser.epilog = (
+        "In a program's arguments and variables, {NAME} stands for the value of workload.NAME, as "
+        "in: --vary workload.threads=4,16,64 -- ./program {threads}"
+    )
     parser.add_argument("file", nargs="?", metavar="SWEEP.json", help="options add to this sweep")
     parser.add_argument("-o", "--out", required=True, metavar="DIR", help="the folder to write")
     repeatable("--trace", "FILE", "a trace; several are taken in turn")
+    repeatable("--program", "FILE", "a program file, or a program without arguments")
     repeatable("--generate", "NAME", "a generated workload; see workload.* under --vary")
     parser.add_argument("--together", action="store_true", help="the workloads share the chip")
+    parser.add_argument("--sysroot", metavar="DIR", help="where programs find their libraries")
+    repeatable("--env", "NAME=VALUE", "give every program this variable")
+    parser.add_argument("--stdin", metavar="FILE", help="every program's input; by default empty")
     parser.add_argument("--command", choices=COMMANDS, help="what to simulate; run by default")
     repeatable(
         "--vary",
         "KEY=V1,V2",
-        "values of a configuration key, of workload.threads or workload.PARAMETER, or of "
+        "values of a configuration key, of workload.threads or workload.NAME, or of "
         "traffic.pattern, .rate, .packet_flits or .cycles",
     )
     repeatable("--set", "KEY=VALUE", "a setting for all runs; wins over files")
@@ -71,20 +84,56 @@ def _values(text: str) -> list[Any]:
 
 
 def _assignments(option: str, words: Sequence[str]) -> dict[str, str]:
+    example = "OMP_NUM_THREADS=64" if option == "--env" else "mesh.width=4"
     texts: dict[str, str] = {}
     for word in words:
         key, equals, text = word.partition("=")
         if not key or not equals:
-            raise InputError(f"{option} {word}: expected KEY=VALUE, as in mesh.width=4")
-        if key in texts and option != "--set":
+            raise InputError(f"{option} {word}: expected KEY=VALUE, as in {example}")
+        if key in texts and option not in ("--set", "--env"):
             raise InputError(f"{option} names {key} twice")
         texts[key] = text
     return texts
 
 
+def _after_dashes(words: Sequence[str]) -> list[Application]:
+    """As in subutai-vp, the content decides, so a trace after `--` is still a trace."""
+    if words and Path(words[0]).is_file() and not as_program(words[0]):
+        return list(words)
+    return [Program(words[0], words[1:])] if words else []
+
+
+def _with_program_options(
+    workloads: Sequence[Workload], arguments: argparse.Namespace
+) -> Sequence[Workload]:
+    """The options hold for every program of the sweep, and win over its own fields."""
+    given = [name for name in ("sysroot", "env", "stdin") if getattr(arguments, name)]
+    if not given:
+        return workloads
+    if not any(as_program(one) for workload in workloads for one in as_tuple(workload)):
+        raise InputError(f"--{given[0]} is for programs, and none is given")
+
+    def changed(application: Application) -> Application:
+        if not (program := as_program(application)):
+            return application
+        return replace(
+            program,
+            environment={**program.environment, **_assignments("--env", arguments.env)},
+            sysroot=arguments.sysroot or program.sysroot,
+            stdin=arguments.stdin or program.stdin,
+        )
+
+    return [list(map(changed, as_tuple(workload))) for workload in workloads]
+
+
 def _plan(arguments: argparse.Namespace) -> Plan:
-    base = read_plan(arguments.file) if arguments.file else Plan()
-    workloads = [*arguments.trace, *map(Generated, arguments.generate)]
+    file, words = arguments.file, arguments.after_dashes
+    if file is None and len(words) == 1 and is_json(words[0]) and not is_program_file(words[0]):
+        file, words = words[0], []
+    base = read_plan(file) if file else Plan()
+    named = [*arguments.trace, *arguments.program, *map(Generated, arguments.generate)]
+    named += _after_dashes(words)
+    workloads = [*base.workloads, *([named] if arguments.together else named)]
     vary = {key: _values(text) for key, text in _assignments("--vary", arguments.vary).items()}
 
     def settings(option: str, words: Sequence[str]) -> JsonObject:
@@ -92,7 +141,7 @@ def _plan(arguments: argparse.Namespace) -> Plan:
 
     return Plan(
         command=arguments.command or base.command,
-        workloads=[*base.workloads, *([workloads] if arguments.together else workloads)],
+        workloads=_with_program_options(workloads, arguments),
         vary={**base.vary, **vary},
         points=base.points,
         settings={**base.settings, **settings("--set", arguments.set)},
@@ -107,11 +156,15 @@ def _print_overview(finished: Sweep) -> None:
     def text(column: str, value: Any) -> str:
         if value is None:
             return "-"
-        return f"{value:.4f}" if column.startswith("speedup") else as_text(value)
+        return f"{value:.4f}" if column.startswith(tuple(SPEEDUPS)) else as_text(value)
 
     rows = finished.speedup_rows or finished.rows
     shown = rows[:MAX_ROWS_SHOWN]
-    columns = list(rows[0]) if finished.speedup_rows else finished.varied + finished.metrics[:1]
+    if finished.speedup_rows:
+        columns = [name for name in rows[0] if not name.startswith("region_speedup_")]
+    else:
+        columns = finished.varied + finished.metrics[:1]
+        columns += [name for name in ("region_ns", "instructions") if name in finished.metrics]
     columns = [name for name in columns if name != run_warnings.COLUMN]
     lines = [columns, *([text(name, row[name]) for name in columns] for row in shown)]
     # A warning is too long for a cell, so the cell has the number of a footnote.
@@ -147,4 +200,7 @@ def execute(arguments: argparse.Namespace) -> int:
     if not arguments.quiet:
         _print_overview(finished)
     run_warnings.print_warnings(finished.warnings)
-    return errors[0].exit_status if len(errors) == len(finished.rows) else 0
+    if len(errors) == len(finished.rows):
+        return errors[0].exit_status
+    all_failed = all(row["error"] or row.get("exit_status") for row in finished.rows)
+    return PROGRAM_FAILED if all_failed else 0

@@ -3,6 +3,7 @@
 from dataclasses import fields
 from pathlib import Path
 
+from .errors import InputError
 from .files import StrPath, check_format, read_json
 from .plan import Plan
 from .user_json import Fields, expect
@@ -12,6 +13,8 @@ FORMAT = "subutai-sweep-plan 1"
 
 def read_plan(path: StrPath) -> Plan:
     content = read_json(path)
+    if "program" in content:
+        raise InputError(f"{path} describes a program, not a sweep; name it after -- or --program")
     check_format(content, FORMAT, path)
     known = ["format", *(field.name for field in fields(Plan))]
     file = Fields(content, known, str(path), Path(path).parent)

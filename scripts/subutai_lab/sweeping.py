@@ -15,12 +15,13 @@ from .local import Deliver, local_threads, run_locally
 from .metric_check import check_metrics
 from .plan import Plan, Point
 from .progress import Progress
+from .run_cache import Run, RunCache
 from .simulator import Simulator
 from .single_runs import ConfigFiles
 from .store import Store, user_cache
 from .sweep_folder import RUNS, Sweep
 from .table import Table
-from .workloads import Application, Generated, Workload, as_tuple
+from .workloads import Application, Workload, as_tuple
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,17 +60,19 @@ def sweep(
     """Runs every combination and returns one row a run. A row has its `error` and `warnings`.
 
     Args:
-        workloads: A trace or `Generated` workload, or a list to take in turn. A list within the
-            list shares the chip.
+        workloads: A `Program`, trace or `Generated` workload, or a list to take in turn. A list
+            within the list shares the chip.
         vary: The grid: values for each key. Beside the configuration's keys there are
-            `workload.threads` and `workload.PARAMETER` for generated workloads, and
+            `workload.threads` and `workload.PARAMETER` for generated workloads,
+            `workload.NAME` for each `{NAME}` of a program, and
             `traffic.pattern`, `.rate`, `.packet_flits` and `.cycles`.
         points: A list of settings, each of which is crossed with the grid.
         settings: What all runs share. It wins over the `config` files.
         command: `run`, `traffic` or `latency-table`.
         seeds: Repeats each point with this many seeds.
         baseline: Varied settings to compare with, such as `{"sync.backend": "futex"}`. It adds
-            the column `speedup`; `load_sweep(out).speedups` has the means and intervals.
+            the column `speedup`, and `region_speedup` if there is a region of interest.
+            `load_sweep(out).speedups` has the means and intervals.
         metrics: More columns, by their paths in the results.
         out: The folder for the tables and each run's JSON. It is the cache as well.
         cache: A cache to share among sweeps. Without `out`, it is ~/.cache/subutai-lab.
@@ -115,8 +118,7 @@ def _resolve(
     resolver = Resolver(simulator)
     for point in points:
         for application in point.case.applications:
-            if not isinstance(application, Generated):
-                resolver.hashed(application)
+            resolver.open(application)
 
     def resolve(point: Point) -> Job | InputError:
         try:
@@ -151,37 +153,38 @@ def _fill(
     threads: ThreadPoolExecutor,
 ) -> None:
     store = _open_store(resources)
+    cache = RunCache(store)
     distinct: dict[str, Job] = {}
     rows: dict[str, list[int]] = {}
     for index, job in enumerate(jobs):
         if isinstance(job, Job):
-            distinct[job.key] = job
-            rows.setdefault(job.key, []).append(index)
+            distinct[job.name] = job
+            rows.setdefault(job.name, []).append(index)
         else:
             table.add_failure(index, job)
 
-    def enter(key: str, outcome: Outcome) -> None:
-        file = store.path(key).relative_to(resources.out) if resources.out else store.path(key)
-        for index in rows[key]:
-            if isinstance(outcome, bytes):
-                table.add_results(index, outcome, str(file))
+    def enter(job: Job, run: Run) -> None:
+        file = store.path(run.key)
+        file = file.relative_to(resources.out) if resources.out else file
+        for index in rows[job.name]:
+            if isinstance(run.outcome, bytes):
+                table.add_results(index, run.outcome, str(file), run.doubts)
             else:
-                table.add_failure(index, outcome)
+                table.add_failure(index, run.outcome)
 
     missing = []
-    for key, job in distinct.items():
-        if (stored := store.get(key)) is None:
+    for job in distinct.values():
+        if (stored := cache.find(job)) is None:
             missing.append(job)
         else:
-            enter(key, stored)
+            enter(job, stored)
 
     table.unchecked_files = store.unchecked
     cached = len(distinct) - len(missing)
     with closing(Progress(len(distinct), cached, shown=resources.progress)) as progress:
 
         def deliver(job: Job, outcome: Outcome) -> None:
-            store.put(job.key, outcome)
-            enter(job.key, outcome)
+            enter(job, cache.keep(job, outcome))
             progress.advance(failed=isinstance(outcome, LabError))
 
         if resources.scheduler is None:

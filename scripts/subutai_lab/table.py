@@ -8,8 +8,9 @@ from . import run_warnings
 from .errors import InputError, LabError
 from .files import JsonObject
 from .jobs import plain
-from .metrics import RUN_METRICS, TRAFFIC_METRICS, metric, standard_metrics
+from .metrics import RUN_METRICS, TRAFFIC_METRICS, metric, region_ns, standard_metrics
 from .plan import Plan, Point, describe, varied_keys
+from .program_results import PROGRAM_COLUMNS, Ending, failures, program_cells
 from .speedups import over_seeds, summarize, with_speedups
 from .sweep_folder import Sweep
 
@@ -27,20 +28,28 @@ class Table:
         self._missing: dict[str, InputError] = {}
         self._run_warnings: dict[str, dict[int, str]] = {}
         """By kind, then by row."""
+        self._endings: dict[int, Ending] = {}
+        """Of the rows that have a program."""
+        self._has_region = False
         self.unchecked_files: Sequence[Path] = ()
         self.failures: dict[int, LabError] = {}
 
-    def add_results(self, index: int, content: bytes, file: str) -> None:
+    def add_results(self, index: int, content: bytes, file: str, doubts: Sequence[str]) -> None:
+        """`doubts` are warnings about the run that the simulator could not give."""
         results = json.loads(content)
         self._paths = standard_metrics(self._plan.command, results)
-        texts = run_warnings.warnings_of(results)
-        for text in texts:
-            self._run_warnings.setdefault(run_warnings.kind_of(text), {}).setdefault(index, text)
-        cells: JsonObject = {"results_file": file, run_warnings.COLUMN: run_warnings.as_cell(texts)}
+        cells: JsonObject = {"results_file": file}
         self._cells[index] = cells
+        if self._plan.command == "run":
+            cells["region_ns"] = region_ns(results)
+            self._has_region |= results.get("region") is not None
+            if figures := program_cells(results):
+                cells |= figures
+                self._endings[index] = Ending.of(results)
+        self._warn(index, *failures(results).values(), *doubts, *run_warnings.warnings_of(results))
         for column, path in self._columns().items():
             try:
-                cells[column] = metric(results, path)
+                cells[column] = cells[column] if column in cells else metric(results, path)
                 self._found.add(column)
             except InputError as error:
                 self._missing[column] = error
@@ -61,12 +70,14 @@ class Table:
 
     def finish(self, folder: Path, simulator: str) -> Sweep:
         baseline = plain(self._plan.baseline)
+        self._compare_endings()
         metrics = list(self._columns())
+        # These come last, so that the released columns keep their places.
+        added = [name for name in self._added_columns() if name not in metrics]
         columns = [*self._varied, *metrics, *(["speedup"] if baseline else []), "error"]
+        columns += ["results_file", run_warnings.COLUMN, *added]
         rows = [
-            dict.fromkeys([*columns, "results_file", run_warnings.COLUMN])
-            | cells
-            | point.coordinates
+            {name: cells.get(name) for name in columns} | point.coordinates
             for point, cells in zip(self._points, self._cells, strict=True)
         ]
         if baseline:
@@ -76,7 +87,7 @@ class Table:
             command=self._plan.command,
             simulator=simulator,
             varied=self._varied,
-            metrics=metrics,
+            metrics=metrics + added,
             baseline=baseline,
             warnings=self._warnings(rows),
             rows=rows,
@@ -85,6 +96,28 @@ class Table:
 
     def _columns(self) -> dict[str, str]:
         return self._paths | {path: path for path in self._plan.metrics if path not in self._paths}
+
+    def _added_columns(self) -> list[str]:
+        return [
+            *(["region_ns"] if self._has_region else []),
+            *(PROGRAM_COLUMNS if self._endings else []),
+        ]
+
+    def _warn(self, index: int, *texts: str) -> None:
+        for text in texts:
+            self._run_warnings.setdefault(run_warnings.kind_of(text), {}).setdefault(index, text)
+        cells = self._cells[index]
+        cells[run_warnings.COLUMN] = run_warnings.as_cell([*run_warnings.in_row(cells), *texts])
+
+    def _compare_endings(self) -> None:
+        """Runs that differ only in their chip and back end should write the same bytes."""
+        firsts: dict[str, int] = {}
+        for index, ending in sorted(self._endings.items()):
+            coordinates = self._points[index].coordinates
+            work = {k: v for k, v in coordinates.items() if k.split(".")[0] in ("workload", "seed")}
+            first = firsts.setdefault(describe(dict(sorted(work.items()))), index)
+            if difference := ending.difference(self._endings[first]):
+                self._warn(index, f"{difference} than in the first run with the same input")
 
     def _unvaried(self, key: str, index: int, results: JsonObject) -> object:
         try:

@@ -6,11 +6,13 @@ from typing import Any, TypeVar
 
 from .errors import InputError, unknown
 from .files import JsonObject, excerpt
-from .workloads import Application, Generated, Workload
+from .programs import is_program_file
+from .workloads import Application, Generated, Program, Workload
 
 T = TypeVar("T")
 
 KIND_NAMES = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}
+PROGRAM_KEYS = ("program", "arguments", "environment", "sysroot", "folder", "stdin")
 
 
 def expect(value: Any, kind: type[T], place: str) -> T:
@@ -20,6 +22,12 @@ def expect(value: Any, kind: type[T], place: str) -> T:
     if not isinstance(value, kind) or isinstance(value, bool):
         raise InputError(f"{place}: found {excerpt(value)}, expected {KIND_NAMES[kind]}")
     return value
+
+
+def _word(value: Any, place: str) -> str | int:
+    return (
+        expect(value, int, place) if isinstance(value, int | float) else expect(value, str, place)
+    )
 
 
 class Fields:
@@ -70,8 +78,11 @@ class Fields:
             return self._folder / value
         if not isinstance(value, dict):
             raise InputError(
-                f'{place}: found {excerpt(value)}, expected a path or {{"generate": NAME}}'
+                f'{place}: found {excerpt(value)}, expected a path, {{"generate": NAME}} or '
+                '{"program": PATH}'
             )
+        if "program" in value:
+            return Fields(value, PROGRAM_KEYS, place, self._folder)._program()
         fields = Fields(value, ("generate", "threads", "params", "seed"), place, self._folder)
         threads = fields.get("threads", int)
         return Generated(
@@ -79,4 +90,25 @@ class Fields:
             Generated.threads if threads is None else threads,
             fields.get("params", dict) or {},
             fields.get("seed", int),
+        )
+
+    def _program(self) -> Program:
+        """As in a program file."""
+
+        def path(key: str) -> Path | None:
+            return self._folder / self.required(key, str) if key in self.content else None
+
+        arguments = self.get("arguments", list) or []
+        environment = self.get("environment", dict) or {}
+        file = self._folder / self.required("program", str)
+        return Program(
+            file,
+            [_word(one, f"{self.place}: arguments[{at}]") for at, one in enumerate(arguments)],
+            {
+                name: _word(value, f"{self.place}: environment: {name}")
+                for name, value in environment.items()
+            },
+            sysroot=path("sysroot"),
+            stdin=path("stdin"),
+            folder=path("folder") or (None if is_program_file(file) else self._folder),
         )

@@ -1,4 +1,4 @@
-"""What a run replays: trace files and generated workloads."""
+"""What a run simulates: programs, trace files and generated workloads."""
 
 import os
 import re
@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from .files import StrPath
+from .errors import InputError
+from .files import StrPath, excerpt
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,37 @@ class Generated:
         return words + [f"--param={key}={value}" for key, value in sorted(self.params.items())]
 
 
-Application = StrPath | Generated
+@dataclass(frozen=True)
+class Program:
+    """A riscv64 Linux program, and how to start it.
+
+    In the arguments, the environment's values and `stdin`, `{NAME}` stands for the setting
+    `workload.NAME`, which a sweep can vary. `{seed}` is by default the run's seed.
+
+    `path` may also name a program file. The arguments are then added to that file's, and the other
+    fields win over it.
+    """
+
+    path: StrPath
+    arguments: Sequence[StrPath | int] = ()
+    environment: Mapping[str, str | int] = field(default_factory=dict)
+    sysroot: StrPath | None = None
+    """Where its loader and libraries are; by default the cross compiler's."""
+    stdin: StrPath | None = None
+    """A file. Without one, the input is empty."""
+    folder: StrPath | None = None
+    """Where its relative paths start; by default the current folder."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.arguments, str | os.PathLike | int):
+            raise InputError(
+                f"{self.path}: arguments: found {excerpt(self.arguments)}, expected a list such "
+                'as ["-n", 64]'
+            )
+
+
+Application = StrPath | Generated | Program
+"""A path names a trace, a program without arguments, or a program file."""
 Workload = Application | Sequence[Application]
 """One application, or several that share the chip."""
 
@@ -40,7 +71,7 @@ Workload = Application | Sequence[Application]
 def as_tuple(one_or_many: Any) -> tuple[Any, ...]:
     if one_or_many is None:
         return ()
-    if isinstance(one_or_many, str | os.PathLike | Generated):
+    if isinstance(one_or_many, str | os.PathLike | Generated | Program):
         return (one_or_many,)
     return tuple(one_or_many)
 
@@ -48,12 +79,18 @@ def as_tuple(one_or_many: Any) -> tuple[Any, ...]:
 def _short_name(application: Application) -> str:
     if isinstance(application, Generated):
         return application.name
-    return re.sub(r"(?<=.)(\.trace)?(\.zst|\.gz)?$", "", Path(application).name, count=1)
+    name = Path(application.path if isinstance(application, Program) else application).name
+    return re.sub(r"(?<=.)(\.json|(\.trace)?(\.zst|\.gz)?)$", "", name, count=1)
 
 
 def _full_name(application: Application) -> str:
     if isinstance(application, Generated):
         return " ".join(re.sub("^--(param=)?", "", word) for word in application.arguments()[1:])
+    if isinstance(application, Program):
+        variables = [f"{name}={value}" for name, value in application.environment.items()]
+        words = [*variables, *map(str, [application.path, *application.arguments])]
+        places = {name: getattr(application, name) for name in ("sysroot", "stdin", "folder")}
+        return " ".join(words + [f"({name} {path})" for name, path in places.items() if path])
     return os.fspath(application)
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import LAB, ROOT, Spy, hundred_points, tables
+from helpers import LAB, ROOT, Spy, cross_compile, hundred_points, tables
 from subutai_lab import Simulator
 
 
@@ -59,6 +59,12 @@ def start(tmp_path):
 def queue(traces):
     """A trace that takes milliseconds."""
     return traces / "examples/queue.trace"
+
+
+@pytest.fixture(scope="session")
+def errands(tmp_path_factory):
+    """A riscv64 program that does what its arguments say."""
+    return cross_compile(ROOT / "tests/lab/errands.c", tmp_path_factory.mktemp("errands"))
 
 
 @pytest.fixture

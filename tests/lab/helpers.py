@@ -1,13 +1,31 @@
 """What the tests share."""
 
 import csv
+import subprocess
 import sys
 import time
 from pathlib import Path
 
+from subutai_lab import load_sweep
+
 ROOT = Path(__file__).resolve().parents[2]
 LAB = [sys.executable, "-m", "subutai_lab"]
 ENDLESS_TRAFFIC = ["--command=traffic", "--set=traffic.cycles=100000000", "--vary=seed=1,2,3"]
+SMALL_CHIP = {"mesh.width": 2, "mesh.height": 2}
+
+
+def cross_compile(source, folder):
+    program = folder / source.stem
+    command = ["riscv64-linux-gnu-gcc", "-O2", "-pthread", source, "-o", program]
+    subprocess.run(command, check=True, timeout=120)
+    return program
+
+
+def printed(folder):
+    """What the first application of each run of a sweep wrote to its standard output."""
+    finished = load_sweep(folder)
+    runs = map(finished.raw_results, range(len(finished.rows)))
+    return [run["applications"][0]["program"]["stdout"] for run in runs]
 
 
 def hundred_points(trace):

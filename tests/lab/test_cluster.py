@@ -13,9 +13,11 @@ from distributed import Client
 from helpers import (
     ENDLESS_TRAFFIC,
     LAB,
+    SMALL_CHIP,
     Spy,
     hundred_points,
     kill_halfway,
+    printed,
     simulations_under,
     tables,
     wait_until,
@@ -92,6 +94,26 @@ def test_a_sweep_goes_on_when_its_only_worker_is_replaced(
     cluster.add_worker("second", spy.path)
     assert sweep.wait(timeout=60) == 0
     assert tables(tmp_path / "out") == unbroken_tables
+
+
+def test_a_worker_is_sent_every_file_that_a_program_turns_out_to_need(
+    cluster, spy, errands, lab, tmp_path
+):
+    cluster.add_worker("worker", spy.path)
+    (tmp_path / "deep/listed").mkdir(parents=True)
+    for name in ("deep/listed/a", "deep/hidden", "input"):
+        (tmp_path / name).write_text(name)
+    (tmp_path / "link").symlink_to(tmp_path / "deep/hidden")
+    (tmp_path / "alias").symlink_to(errands)
+    options = [f"--set={key}={value}" for key, value in SMALL_CHIP.items()]
+    options += ["--vary=sync.backend=native,subutai", "--stdin=input", "--env=FILE=link"]
+    options += ["--simulator", spy.path]
+    words = ["cat-env", "FILE", "list", "deep/listed", "cat", "-", "cat", "missing"]
+    assert cluster.sweep(*options, "--out=far", "--", "./alias", *words).wait(timeout=120) == 0
+    assert printed(tmp_path / "far") == 2 * ["deep/hidden a, input absent "]
+    assert len(spy.take_runs()) > 2, "the worker had our files without being sent them"
+    assert lab("sweep", *options, "--out=near", "--", "./alias", *words).returncode == 0
+    assert tables(tmp_path / "far") == tables(tmp_path / "near")
 
 
 def test_a_point_fails_once_four_workers_died_under_it(cluster, simulator):

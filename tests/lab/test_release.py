@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from helpers import LAB, ROOT
-from subutai_lab import load_sweep
+from subutai_lab import load_results, load_sweep
 
 RELEASE = Path(__file__).parent / "frozen/0.1.0"
 NAMES = json.loads((RELEASE / "names.json").read_text())
@@ -108,6 +108,12 @@ def test_stored_results_can_be_compared(simulator, copy):
     shutil.copy(copy / "results.json", copy / "again.json")
     text = output(simulator, "compare", "results.json", "again.json", "--json=-", folder=copy)
     assert list(json.loads(text)["speedups"].values()) == [1, 1]
+
+
+def test_stored_results_have_no_program_and_their_region_is_the_whole_run():
+    results = load_results(RELEASE / "results.json")
+    assert (results.region, results.region_ns) == (None, stored("results.json")["total_ns"])
+    assert {(one.program, one.instructions) for one in results.applications} == {(None, 0)}
 
 
 def test_a_stored_sweep_opens_whole_and_its_file_runs_into_the_same_folder(copy):

@@ -1,7 +1,7 @@
 """What a report is made of, apart from how it is shown."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -115,6 +115,14 @@ class Table:
         if is_number(value):
             return self.formats.get(column, units.number)(value)
         return "" if value is None else as_text(value)
+
+
+def side_by_side(
+    name: str, caption: str, columns: Collection[str], rows: Mapping[str, Sequence[str]]
+) -> Table:
+    """A table whose first column has the labels of the rows."""
+    lines = [{"": label} | dict(zip(columns, cells, strict=True)) for label, cells in rows.items()]
+    return Table(name, caption, lines)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
+from ..metrics import region_ns
 from . import style, units
 from .document import Chart
 from .runs import ACCOUNTS, Json, Runs, calls, most_waited_for, objects, thread_time, threads
@@ -22,24 +23,25 @@ _ACCOUNT_COLOURS = dict(
 _MOST_SEPARATE_BARS = 96
 
 
-def speedups(runs: Runs) -> Chart:
+def speedups(runs: Runs, *, of_region: bool = False) -> Chart:
     baseline = next(iter(runs))
+    times = [region_ns(run) if of_region else run["total_ns"] for run in runs.values()]
 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
-        for row, run in enumerate(runs.values()):
-            if run["total_ns"]:
-                speedup = runs[baseline]["total_ns"] / run["total_ns"]
-                bar = axes.barh(row, speedup, 0.62, color=style.colour(row))
-                text = f"{units.speedup(speedup)}x ({units.duration(run['total_ns'])})"
+        for row, time in enumerate(times):
+            if time:
+                bar = axes.barh(row, times[0] / time, 0.62, color=style.colour(row))
+                text = f"{units.speedup(times[0] / time)}x ({units.duration(time)})"
                 axes.bar_label(bar, [text], padding=3, backgroundcolor="white", zorder=0.9)
         axes.axvline(1, color=style.INK, linewidth=0.6, zorder=0.8)
         axes.margins(x=0.2)
         _name_rows(axes, list(runs))
         axes.set_xlabel(f"Speedup over {style.label(baseline)}")
 
-    caption = f"Speedup over {baseline}, with each run's time. Below 1 is slower."
-    return Chart("speedup", caption, draw, height=0.6 + 0.26 * len(runs))
+    name, where = ("region-speedup", " in the region of interest") if of_region else ("speedup", "")
+    caption = f"Speedup over {baseline}{where}, with each run's time. Below 1 is slower."
+    return Chart(name, caption, draw, height=0.6 + 0.26 * len(runs))
 
 
 def time_per_thread(runs: Runs) -> Chart:

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from ..jobs import as_text
+from ..metrics import metric, region_ns
 from ..run_warnings import warnings_of
-from . import run_charts, units
-from .document import Block, Caution, Report, Row, Section, Table, is_number
+from . import program_tables, run_charts, units
+from .document import Block, Caution, Report, Row, Section, Table, is_number, side_by_side
 from .mesh_map import link_loads, mesh_map
 from .runs import (
     ACCOUNTS,
@@ -32,8 +33,11 @@ def comparison_report(runs: Runs, warnings: list[str]) -> Report:
     speedups = run_charts.speedups(runs) if len(runs) > 1 else None
     contended = run_charts.contended_objects(runs, _LISTED_OBJECTS)
     latencies = run_charts.call_latencies(runs)
+    cautions = map(Caution, dict.fromkeys([*program_tables.failed(runs), *warnings]))
     sections = [
-        _section("Summary", *map(Caution, warnings), speedups, _summary(runs), _no_accesses(runs)),
+        _section("Summary", *cautions, speedups, _summary(runs), _no_accesses(runs)),
+        _section("Region of interest", *_region(runs)),
+        _section("Programs", *program_tables.blocks(runs)),
         _section("Time", run_charts.time_per_thread(runs), _time_table(runs)),
         _section("Latency", latencies, latencies and _latency_table(runs)),
         _section("Contention", contended, contended and _object_table(runs)),
@@ -81,11 +85,6 @@ def _settings(runs: Runs) -> dict[str, dict[str, str]]:
     }
 
 
-def _side_by_side(name: str, caption: str, runs: Runs, rows: dict[str, list[str]]) -> Table:
-    lines = [{"": label} | dict(zip(runs, cells, strict=True)) for label, cells in rows.items()]
-    return Table(name, caption, lines)
-
-
 def _summary(runs: Runs) -> Table:
     figures: dict[str, Callable[[Json], str]] = {
         "Run time": lambda run: units.duration(run["total_ns"]),
@@ -107,7 +106,30 @@ def _summary(runs: Runs) -> Table:
         if len(set(values.values())) > 1:
             rows[key] = list(values.values())
     caption = "Totals, and the settings that differ." if len(runs) > 1 else "Totals."
-    return _side_by_side("summary", caption, runs, rows)
+    return side_by_side("summary", caption, runs, rows)
+
+
+def _region(runs: Runs) -> list[Block | None]:
+    if not any(run.get("region") for run in runs.values()):
+        return []
+
+    def row(path: str, text: Callable[[float], str]) -> list[str]:
+        figures = [metric(run["region"], path) if run.get("region") else 0 for run in runs.values()]
+        return [text(figure) if figure else "" for figure in figures]
+
+    rows = {
+        "Length": [units.duration(region_ns(run)) for run in runs.values()],
+        "Instructions": row("instructions", units.count),
+        **{f"Threads' {label}": row(key, units.duration) for key, label in ACCOUNTS.items()},
+        "Packets": row("noc.packets", units.count),
+        "L1 data misses": row("caches.l1d.misses", units.count),
+        "L2 misses": row("caches.l2.misses", units.count),
+        "Sync unit requests": row("sync_units.requests", units.count),
+    }
+    used = {label: cells for label, cells in rows.items() if any(cells)}
+    caption = "What the chip counted in the region. All other sections are about the whole run."
+    speedups = run_charts.speedups(runs, of_region=True) if len(runs) > 1 else None
+    return [speedups, side_by_side("region", caption, runs, used)]
 
 
 def _no_accesses(runs: Runs) -> str | None:
@@ -137,7 +159,7 @@ def _time_table(runs: Runs) -> Table:
     }
     rows = {label: [cell(run, key) for run in runs.values()] for key, label in parts.items()}
     used = {label: cells for label, cells in rows.items() if any(cells) or label == "compute"}
-    return _side_by_side("time", "Time summed over all threads.", runs, used)
+    return side_by_side("time", "Time summed over all threads.", runs, used)
 
 
 def _by_run(rows: list[Row], runs: Runs) -> list[Row]:
@@ -194,4 +216,4 @@ def _provenance(runs: Runs) -> str:
         for run in runs.values()
         for application in run["applications"]
     )
-    return f"Simulated by subutai-vp {', '.join(builds)}. Trace hashes: {', '.join(traces)}."
+    return f"Simulated by subutai-vp {', '.join(builds)}. Input hashes: {', '.join(traces)}."

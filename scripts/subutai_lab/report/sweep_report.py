@@ -24,6 +24,10 @@ _TITLES = {
     "sync.backend": "Back end",
     "traffic.rate": "Offered load (flits per tile and cycle)",
     "total_ns": "Run time",
+    "region_ns": "Time in the region of interest",
+    "instructions": "Instructions",
+    "exit_status": "Exit status",
+    "unseen_share": "Share of waiting that no back end sees",
     "lock_p99_ns": "Lock latency, p99",
     "barrier_wait_p99_ns": "Barrier wait, p99",
     "cond_wait_p99_ns": "Condition wait, p99",
@@ -51,7 +55,8 @@ def sweep_report(sweep: Sweep, x: str | None = None, metrics: Sequence[str] = ()
     sections = [Section("Cautions", [Caution(warning) for warning in sweep.warnings])]
     if x is not None:
         sections += [
-            Section("Speedup", _speedups(sweep, x)),
+            Section("Speedup", _speedups(sweep, x, "speedup")),
+            Section("Speedup in the region of interest", _speedups(sweep, x, "region_speedup")),
             Section("Metrics", _metrics(sweep, x, metrics or _telling_metrics(sweep))),
         ]
     sections.append(Section("Runs", _listing(sweep)))
@@ -73,7 +78,7 @@ def _with_baseline(sweep: Sweep) -> Sweep:
 
 
 def _numbers(rows: Sequence[Row], column: str) -> list[float]:
-    return [row[column] for row in rows if is_number(row[column])]
+    return [row[column] for row in rows if is_number(row.get(column))]
 
 
 def _changing(rows: Sequence[Row], keys: Sequence[str]) -> list[str]:
@@ -107,23 +112,24 @@ def _lay_out(rows: list[Row], varied: Sequence[str], x: str, y: str) -> tuple[Cu
     return curves, cut if len(groups) > _MOST_PANELS else ""
 
 
-def _speedups(sweep: Sweep, x: str) -> list[Block]:
+def _speedups(sweep: Sweep, x: str, y: str) -> list[Block]:
     rows = sweep.rows if x == "seed" and sweep.baseline else sweep.speedup_rows
     keys = [key for key in sweep.varied if key != "seed" or x == "seed"]
     if x not in sweep.baseline:  # Otherwise the baseline is a point on each line.
         rows = [row for row in rows if any(row[k] != v for k, v in sweep.baseline.items())]
-    if not _numbers(rows, "speedup"):
+    if not _numbers(rows, y):
         return []
-    curves, cut = _lay_out(rows, keys, x, "speedup")
+    curves, cut = _lay_out(rows, keys, x, y)
     compared = {key: rows[0][key] for key in sweep.baseline if key not in _changing(rows, keys)}
+    what = y.replace("_", " ").capitalize()
     caption = (
-        f"Speedup {f'of {describe(compared)} ' if compared else ''}over {describe(sweep.baseline)}."
+        f"{what} {f'of {describe(compared)} ' if compared else ''}over {describe(sweep.baseline)}."
     )
-    title = f"Speedup over {describe(sweep.baseline).removeprefix(f'{_BACKEND}=')}"
-    columns = {"speedup": "Speedup"}
-    if any(row.get("speedup_low") is not None for row in rows):
+    title = f"{what} over {describe(sweep.baseline).removeprefix(f'{_BACKEND}=')}"
+    columns = {y: "Speedup"}
+    if any(row.get(f"{y}_low") is not None for row in rows):
         caption += " Geometric means of runs paired by seed, with 95% intervals."
-        columns |= {"speedup_low": "95% from", "speedup_high": "to", "pairs": "Seeds"}
+        columns |= {f"{y}_low": "95% from", f"{y}_high": "to", "pairs": "Seeds"}
     columns |= dict.fromkeys(_warnings_column(rows), "Warnings")
     listed = [
         _settings(row, keys) | {name: row[key] for key, name in columns.items()}
@@ -132,9 +138,10 @@ def _speedups(sweep: Sweep, x: str) -> list[Block]:
     formats = dict.fromkeys(("Speedup", "95% from", "to"), "{:.3f}".format)
     colours = list(group(sweep.rows, curves.lines))
     curves = replace(curves, y_title=title, is_speedup=True, colour_order=colours)
+    name = y.replace("_", "-")
     return [
-        curves.chart("speedup", caption + cut),
-        Table("speedup", "The same speedups.", listed, formats, len(rows) > 16),
+        curves.chart(name, caption + cut),
+        Table(name, "The same speedups.", listed, formats, len(rows) > 16),
     ]
 
 
