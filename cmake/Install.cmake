@@ -3,6 +3,11 @@
 install(TARGETS subutai-vp RUNTIME DESTINATION bin)
 install(DIRECTORY traces/data/ DESTINATION share/subutai-vp/traces)
 install(DIRECTORY configs/ DESTINATION share/subutai-vp/configs)
+# The examples have a link to the region's header, which would lead nowhere once installed.
+set(region_header sw_stack/program/subutai_roi.h)
+install(DIRECTORY examples/programs DESTINATION share/subutai-vp PATTERN subutai_roi.h EXCLUDE)
+install(FILES ${region_header} DESTINATION share/subutai-vp/programs)
+install(FILES ${region_header} DESTINATION include/subutai-vp)
 
 if(SKBUILD)
   # pip installs the Python package itself, and cannot ask for system libraries.
@@ -34,12 +39,14 @@ set(CPACK_PACKAGE_NAME subutai-vp)
 set(CPACK_PACKAGE_CONTACT "The subutai-vp project" CACHE STRING "The maintainer of the .deb")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Virtual platform of a manycore with hardware synchronization")
 set(CPACK_PACKAGE_DESCRIPTION
-  "Records threaded programs and replays them on a SystemC model of a mesh manycore.")
+  "Executes riscv64 programs, and replays recorded ones, on a SystemC model of a mesh manycore.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "python3 (>= 3.11), python3-matplotlib, python3-pandas")
+# The compiler brings the libraries that dynamic programs are run with.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS g++-riscv64-linux-gnu)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
   "libsystemc-dev, libboost-context-dev, nlohmann-json3-dev, libfmt-dev, libzstd-dev, zlib1g-dev, \
 libelf-dev, nettle-dev")

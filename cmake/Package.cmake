@@ -26,4 +26,5 @@ configure_file(cmake/SubutaiVPConfig.cmake package/SubutaiVPConfig.cmake @ONLY)
 install(FILES cmake/SystemC.cmake ${PROJECT_BINARY_DIR}/package/SubutaiVPConfig.cmake
   ${PROJECT_BINARY_DIR}/SubutaiVPConfigVersion.cmake
   DESTINATION lib/cmake/SubutaiVP)
-install(DIRECTORY examples DESTINATION share/doc/subutai-vp)
+install(DIRECTORY examples DESTINATION share/doc/subutai-vp PATTERN subutai_roi.h EXCLUDE)
+install(FILES ${region_header} DESTINATION share/doc/subutai-vp/examples/programs)

@@ -5,10 +5,12 @@ build_packages=(
   libboost-program-options-dev nlohmann-json3-dev libfmt-dev libzstd-dev zlib1g-dev libelf-dev
   nettle-dev
 )
+# The cross compiler, for C, C++ and OpenMP. It brings the libraries that programs are run with.
+program_packages=(g++-riscv64-linux-gnu)
 llvm_version=19
 test_packages=(
   libgtest-dev libgmock-dev "clang-format-$llvm_version" "clang-tidy-$llvm_version" pigz
-  python3-venv g++-riscv64-linux-gnu qemu-user
+  python3-venv "${program_packages[@]}" qemu-user
 )
 
 clang_packages=("clang-$llvm_version" "libclang-rt-$llvm_version-dev")

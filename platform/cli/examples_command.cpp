@@ -50,7 +50,7 @@ int copy_examples(const Arguments& arguments) {
 Command examples_command() {
   return {.name = "examples",
           .usage = "DIR",
-          .summary = "Copy the shipped traces and configurations to a folder",
+          .summary = "Copy the shipped programs, traces and configurations to a folder",
           .options = {},
           .min_operands = 1,
           .max_operands = 1,

@@ -6,10 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from helpers import cross_compile, printed
 from subutai_lab import load_sweep
 
 
-def test_an_installed_tree_records_sweeps_and_checks_after_it_has_moved(simulator, tmp_path):
+def test_an_installed_tree_executes_records_sweeps_and_checks_after_it_has_moved(
+    simulator, tmp_path
+):
     if not (simulator.parent / "cmake_install.cmake").exists():
         pytest.skip("the simulator is not in a build folder")
     install = ["cmake", "--install", simulator.parent, "--prefix", tmp_path / "first"]
@@ -31,6 +34,10 @@ def test_an_installed_tree_records_sweeps_and_checks_after_it_has_moved(simulato
     call("subutai-lab", "check", "suite.json", "--update")
     assert (tmp_path / "suite.golden.json").exists()
 
+    stencil = cross_compile(tmp_path / "shipped/programs/stencil.c", tmp_path)
+    call("subutai-lab", "sweep", config, "--out=executed", "--", stencil, "2", "1")
+    assert printed(tmp_path / "executed")[0].endswith("degrees moved in 1 steps\n")
+
     # The launcher and the simulator must be the tree's own, not the checkout's.
     (prefix / "bin/subutai-vp").chmod(0o644)
     with pytest.raises(subprocess.CalledProcessError):
@@ -49,3 +56,6 @@ def test_the_debs_script_uses_the_python_that_its_dependencies_serve(simulator, 
     script = tmp_path / "root/usr/bin/subutai-lab"
     assert script.read_text().startswith("#!/usr/bin/python3\n")
     assert os.access(script, os.X_OK)
+    for folder in ("include/subutai-vp", "share/subutai-vp/programs"):
+        assert "subutai_roi_begin" in (tmp_path / "root/usr" / folder / "subutai_roi.h").read_text()
+    assert [path for path in (tmp_path / "root").rglob("*") if not path.exists()] == []

@@ -1,0 +1,1 @@
+../../sw_stack/program/subutai_roi.h
