@@ -31,6 +31,9 @@ NOT_RUN = {
     "scripts/quickstart": "may need root, and compiles everything a second time",
     "pip ": "compiles everything a second time",
     "(cd build && cpack)": "needs the build of scripts/quickstart",
+    "mmdebstrap ": "downloads Debian's packages",
+    "ln -s usr/lib debian/lib": "needs what mmdebstrap downloads",
+    "subutai-vp compare --sysroot debian ": "needs what mmdebstrap downloads",
     "sudo ": "needs root",
     "scripts/renew-golden": "rewrites the checkout",
     "tests/bench/speed.py\n": "takes minutes; the command after it runs one group",
@@ -121,7 +124,7 @@ def checkout(tmp_path, simulator, traces, monkeypatch):
     """The working folder: what a reader has after scripts/quickstart and the README's `export`."""
     for folder in ("build", "scripts", "traces"):
         (tmp_path / folder).mkdir()
-    for folder in ("configs", "tests/bench"):
+    for folder in ("configs", "examples/programs", "tests/bench"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copytree(traces, tmp_path / "traces/data")
     (tmp_path / "build/subutai-vp").symlink_to(simulator)
