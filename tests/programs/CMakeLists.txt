@@ -21,6 +21,11 @@ guest_program(reservations reservations.c -static)
 # Loading, memory, threads and signals.
 
 # Files.
+program_tests(files_test.cpp)
+guest_program(file_calls file_calls.c -static)
+guest_program(file_tool file_tool.c -static)
+guest_program(odd_file_calls odd_file_calls.c -static)
+guest_program(pipes pipes.c -static)
 
 # Calls that a back end takes over, and the region of interest.
 program_tests(region_marks_test.cpp takeover_test.cpp)

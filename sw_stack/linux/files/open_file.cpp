@@ -89,7 +89,6 @@ std::shared_ptr<OpenFile> open_nameless(std::shared_ptr<Content> content) {
 }
 
 std::shared_ptr<OpenFile> open_text(Node& node, std::uint32_t flags, std::string text) {
-  require((flags & o_access_mode) == o_read_only, EACCES);
   return std::make_shared<TextFile>(node, flags, std::move(text));
 }
 

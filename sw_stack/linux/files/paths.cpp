@@ -138,8 +138,10 @@ Lookup Paths::look_up(const Place& start, const std::string& path, bool follow_l
   PendingNames pending;
   pending.prepend(path, false);
   for (int links = 0; !pending.empty();) {
-    require(at.place.existing().kind == Kind::Folder, ENOTDIR);
     const PendingNames::Name name = pending.take();
+    // A folder on the way needs no record if one of its entries gets one.
+    if (name.text == ".." || !is_folder(at.place.node())) record_found(at.place);
+    require(at.place.existing().kind == Kind::Folder, ENOTDIR);
     at.name.clear();
     if (name.text == "..") at.place = parent(at.place);
     if (name.text == "." || name.text == "..") continue;
@@ -190,6 +192,7 @@ Node& Paths::folder_to_change(const Lookup& entry) {
   require(!entry.name.empty() && !anchors_.contains(entry.place.path), EBUSY);
   require(entry.place.system == nullptr && entry.folder.user != nullptr, EROFS);
   require(shows_host(entry.place.path), EROFS);
+  record_found(entry.folder);
   record_.changing(reported(entry.place.path), *entry.folder.user, entry.name);
   return *entry.folder.user;
 }

@@ -5,6 +5,12 @@ namespace {
 
 bool asks_to_write(std::uint32_t flags) { return (flags & o_access_mode) != o_read_only; }
 
+bool permits(const Node& node, std::uint32_t flags) {
+  const bool reads = !(flags & o_path) && (flags & o_access_mode) != o_write_only;
+  const bool writes = asks_to_write(flags) || (flags & o_truncate);
+  return (!reads || (node.permissions & 0400)) && (!writes || (node.permissions & 0200));
+}
+
 std::shared_ptr<OpenFile> open_content(View& view, const Lookup& found, std::uint32_t flags) {
   Node& node = found.place.existing();
   const bool truncates = (flags & o_truncate) != 0;
@@ -57,7 +63,9 @@ std::shared_ptr<OpenFile> View::open(int folder, const std::string& path, std::u
   const bool must_be_new = (flags & o_create) && (flags & o_exclusive);
   Lookup found = look_up(folder, path, !(flags & o_no_follow) && !must_be_new);
   require(!must_be_new || found.place.node() == nullptr, EEXIST);
-  if ((flags & o_create) && found.place.node() == nullptr) {
+  if (const Node* node = found.place.node()) {
+    require(permits(*node, flags), EACCES);
+  } else if (flags & o_create) {
     require(!found.wants_folder, EISDIR);
     require(!(flags & o_directory), EINVAL);
     found.place.user = &tree.create(paths.folder_to_change(found), found.name, Kind::Regular,
