@@ -1,5 +1,8 @@
 #include "sw_stack/linux/files/files.hpp"
 
+#include <cstring>
+
+#include "sim/errors.hpp"
 #include "sw_stack/linux/files/calls.hpp"
 #include "sw_stack/linux/files/made_up.hpp"
 #include "sw_stack/linux/linux_process.hpp"
@@ -22,7 +25,14 @@ class MappableContent final : public Mappable {
   }
   void write_at(std::uint64_t offset, std::span<const std::byte> from) override {
     if (offset >= size()) return;
-    content_->write_at(offset, from.first(std::min<std::uint64_t>(from.size(), size() - offset)));
+    try {
+      content_->write_at(offset, from.first(std::min<std::uint64_t>(from.size(), size() - offset)));
+    } catch (const SystemCallError& error) {
+      // No call of the program's can fail for it, and the bytes must not be lost unnoticed.
+      const bool over_limit = error.number == EDQUOT && content_->is_private();
+      throw Failure("{}: cannot keep what the program wrote to it through mmap: {}", path_,
+                    over_limit ? "raise limits.memory_mib" : std::strerror(error.number));
+    }
   }
 
  private:

@@ -103,10 +103,11 @@ void add_machine(MadeUpFiles& files, LinuxProcess& process) {
   files.text("/proc/sys/vm/overcommit_memory", "0\n");
   files.text("/sys/kernel/mm/transparent_hugepage/enabled", "always madvise [never]\n");
   files.live_text("/proc/meminfo", [&process] {
+    const std::uint64_t total = process.params().memory_mib * 1024;
     return fmt::format(
-        "MemTotal: {0} kB\nMemFree: {0} kB\nMemAvailable: {0} kB\nBuffers: 0 kB\nCached: 0 kB\n"
+        "MemTotal: {0} kB\nMemFree: {1} kB\nMemAvailable: {1} kB\nBuffers: 0 kB\nCached: 0 kB\n"
         "SwapTotal: 0 kB\nSwapFree: 0 kB\n",
-        process.params().memory_mib * 1024);
+        total, total - process.memory().frames().used_bytes() / 1024);
   });
   files.live_text("/proc/uptime", [&process] {
     const std::int64_t hundredths = process.nanoseconds_on(CLOCK_MONOTONIC) / 10'000'000;
@@ -120,6 +121,22 @@ std::string each_ended_by_zero(const std::vector<std::string>& words) {
   return text;
 }
 
+std::uint64_t mapped_bytes(const AddressSpace& memory) {
+  std::uint64_t bytes = 0;
+  for (const auto& [begin, mapping] : memory.mappings().all()) bytes += mapping.end - begin;
+  return bytes;
+}
+
+std::string status_text(LinuxProcess& process, std::string_view name) {
+  const AddressSpace& memory = process.memory();
+  return fmt::format(
+      "Name:\t{0:.15}\nState:\tR (running)\nTgid:\t{1}\nPid:\t{1}\nVmSize:\t{2} kB\n"
+      "VmHWM:\t{3} kB\nVmRSS:\t{4} kB\nThreads:\t{5}\n",
+      name, LinuxProcess::pid, mapped_bytes(memory) / 1024, memory.frames().peak_bytes() / 1024,
+      memory.frames().used_bytes() / 1024,
+      std::ranges::count(process.tasks(), false, &Task::exited));
+}
+
 void add_own_process(MadeUpFiles& files, LinuxProcess& process) {
   const std::string& program = process.files().view().paths.program_path();
   const std::string name = std::filesystem::path(process.invocation().program).filename();
@@ -128,6 +145,12 @@ void add_own_process(MadeUpFiles& files, LinuxProcess& process) {
              name + '\0' + each_ended_by_zero(process.invocation().arguments));
   files.text("/proc/self/environ", each_ended_by_zero(process.invocation().environment));
   files.live_text("/proc/self/maps", [&process] { return process.memory().describe_mappings(); });
+  files.live_text("/proc/self/status", [&process, name] { return status_text(process, name); });
+  files.live_text("/proc/self/statm", [&process] {
+    return fmt::format("{} {} 0 0 0 0 0\n", mapped_bytes(process.memory()) / riscv::page_bytes,
+                       process.memory().frames().used_bytes() / riscv::page_bytes);
+  });
+  files.link(fmt::format("/proc/{}", LinuxProcess::pid), "self");
 }
 
 }  // namespace

@@ -8,7 +8,6 @@
 namespace subutai::guest::vfs {
 namespace {
 
-constexpr std::uint32_t owner_id = 1000;
 constexpr std::uint32_t shown_block_bytes = 4096;
 
 /// What a descriptor, a path and the AT_ flags name together.
@@ -29,8 +28,8 @@ Stat status_of(const Task& task, Node& node) {
           .inode = tree.inode_of(node),
           .mode = static_cast<std::uint32_t>(node.kind) << 12 | node.permissions,
           .links = node.removed ? 0U : 1U,
-          .user = owner_id,
-          .group = owner_id,
+          .user = program_owner,
+          .group = program_owner,
           .size = size,
           .block_size = shown_block_bytes,
           .blocks = (size + shown_block_bytes - 1) / shown_block_bytes * (shown_block_bytes / 512),
@@ -121,7 +120,7 @@ std::int64_t sys_fchmodat(Task& task, const Arguments& a) {
 /// The one user owns everything, and may not give it away.
 std::int64_t keep_owner(std::uint64_t user, std::uint64_t group) {
   for (const std::uint64_t id : {user, group})
-    require(as_int(id) == -1 || as_flags(id) == owner_id, EPERM);
+    require(as_int(id) == -1 || as_flags(id) == program_owner, EPERM);
   return 0;
 }
 
