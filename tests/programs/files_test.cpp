@@ -92,6 +92,7 @@ TEST(Files, ACopyInAnotherFolderGivesTheSameRun) {
     fs::copy(guest("file_tool"), scratch / top);
     scratch.write(top + "/above", "found\n");
     for (const char* name : {"/work/z", "/work/b", "/work/m"}) scratch.write(top + name, name);
+    scratch.write(fmt::format("{}/work/.subutai-{}.part", top, top.size()), "a draft of results");
     fs::permissions(scratch / (top + "/work/b"), top == "a" ? fs::perms{0600} : fs::perms{0755});
     runs.push_back(simulate({scratch / (top + "/file_tool"), "ls", ".", "catreal", "../above",
                              "stat", "b", "real", ".", "real", "/proc/self/exe"},

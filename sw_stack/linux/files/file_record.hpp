@@ -12,7 +12,8 @@ namespace subutai::guest::vfs {
 ///     size:N       A file of which only the size was seen.
 ///     folder       A folder that was not listed.
 ///     list:HASH    One that was. The hash is of its sorted names, each followed by "/" for a
-///                  folder or "@" for a link, and then by a zero byte.
+///                  folder or "@" for a link, and then by a zero byte. Names that match
+///                  .subutai-*.part are left out.
 ///     link:TARGET  A symbolic link.
 ///     other        A device, a socket or a named pipe.
 class FileRecord {

@@ -41,7 +41,10 @@ std::map<std::string, std::string_view> names_on_host(const std::string& folder)
   std::map<std::string, std::string_view> names;
   try {
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-      std::string_view& mark = names[entry.path().filename()];
+      const std::string name = entry.path().filename();
+      // The drafts of the simulator's own results have its process id in their names.
+      if (name.starts_with(".subutai-") && name.ends_with(".part")) continue;
+      std::string_view& mark = names[name];
       if (entry.is_symlink())
         mark = "@";
       else if (entry.is_directory())
