@@ -14,7 +14,7 @@ namespace {
 
 constexpr auto program_keys =
     std::to_array<std::string_view>({"format", "program", "arguments", "environment", "sysroot",
-                                     "folder", "stdin", "stdout", "stderr"});
+                                     "folder", "root", "stdin", "stdout", "stderr"});
 
 class ProgramFile {
  public:
@@ -31,6 +31,7 @@ class ProgramFile {
     guest::Invocation& invocation = description.invocation;
     invocation.sysroot = path_at("sysroot").value_or(invocation.sysroot);
     invocation.folder = path_at("folder").value_or(folder_.empty() ? "." : folder_.string());
+    invocation.root = path_at("root").value_or("");
     read_arguments(invocation);
     read_environment(invocation);
     return description;

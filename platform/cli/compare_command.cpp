@@ -91,11 +91,9 @@ void simulate_all(const std::vector<PlannedRun>& planned, const Arguments& argum
                       return simulate(config, applications, options, progress);
                     }});
   }
-  OpenApplications opened(arguments, operands);
+  OpenApplications opened(arguments, operands, configs);
   opened.keep_files_private();
   applications = opened.all();
-  // A refusal must not wait for the runs before it, which may take minutes.
-  for (const Config& config : configs) check_backends(config, applications);
   ProgressBar bar(applications);
   std::vector<Json> results = run_in_child_processes(jobs, bar.updater());
   for (std::size_t job = 0; job < jobs.size(); ++job)

@@ -57,11 +57,11 @@ mode_t kind_of_file(int descriptor) {
 
 }  // namespace
 
-OpenApplications::OpenApplications(const Arguments& arguments,
-                                   const std::vector<Operand>& operands) {
+OpenApplications::OpenApplications(const Arguments& arguments, const std::vector<Operand>& operands,
+                                   std::span<const Config> configs) {
   // The number is checked first, because reading the traces takes time and memory.
   if (operands.size() > guest::Heap::max_applications) {
-    throw InputError("{} traces and programs are too many; give at most {}", operands.size(),
+    throw InputError("{} traces are too many; give at most {}, programs included", operands.size(),
                      guest::Heap::max_applications);
   }
   refuse_overwriting(arguments, operands);
@@ -70,6 +70,7 @@ OpenApplications::OpenApplications(const Arguments& arguments,
     if (const auto* program = std::get_if<ProgramDescription>(&operand))
       connect_input(std::get<guest::Invocation>(applications_.back()), program->input);
   }
+  for (const Config& config : configs) check_backends(config, applications_);
   const int our_output = arguments.text("json") == "-" ? STDERR_FILENO : STDOUT_FILENO;
   for (std::size_t position = 0; position < operands.size(); ++position) {
     const auto* program = std::get_if<ProgramDescription>(&operands[position]);

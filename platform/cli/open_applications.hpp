@@ -11,8 +11,10 @@ namespace subutai::platform {
 /// programs' streams stay open for as long as this lives.
 class OpenApplications {
  public:
-  /// Throws InputError, before it has emptied any file, unless all are traces or programs.
-  OpenApplications(const Arguments& arguments, const std::vector<Operand>& operands);
+  /// Throws InputError, before it has emptied any file, unless all are traces or programs that the
+  /// back ends of every configuration take.
+  OpenApplications(const Arguments& arguments, const std::vector<Operand>& operands,
+                   std::span<const Config> configs = {});
   OpenApplications(const OpenApplications&) = delete;
   OpenApplications& operator=(const OpenApplications&) = delete;
   ~OpenApplications();

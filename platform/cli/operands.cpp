@@ -92,6 +92,7 @@ void apply_options(const Arguments& arguments, ProgramDescription& program) {
   if (invocation.sysroot != guest::Invocation{}.sysroot)
     check_folder(invocation.sysroot, "the sysroot of " + invocation.program);
   check_folder(invocation.folder, "the working folder of " + invocation.program);
+  if (!invocation.root.empty()) check_folder(invocation.root, "the root of " + invocation.program);
   guest::check_program(invocation);
 }
 

@@ -39,7 +39,7 @@ int run_applications(const Arguments& arguments) {
   const Clock clock = config.clock;
   const Window window = window_from(arguments, clock);
   Report report(arguments);
-  OpenApplications applications(arguments, read_operands(arguments));
+  OpenApplications applications(arguments, read_operands(arguments), {&config, 1});
   if (has_programs(applications.all())) report.leave_output_to_programs();
 
   SimulationOptions options;

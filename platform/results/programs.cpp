@@ -114,11 +114,14 @@ FieldTables document_programs() {
          "How long they waited in `futex` calls of the program and its own libraries"},
         {"waiting.spin_ns", "ns", "How long they spun in loops of their own"},
         {"waiting.unseen_share", "", "The last two as a share of all three"},
-        {"inputs[].path", "", "A file that it read or looked for, by the program's name for it"},
-        {"inputs[].hash", "", "A hash of its content; null if there was no such file"},
+        {"inputs[].path", "",
+         "A file that it read or looked for, by its own name for it, or `<stdin>`"},
+        {"inputs[].hash", "",
+         "The SHA-256 of its bytes; null if there was no such file. What was not read as a file "
+         "has `size:N`, `folder`, `list:HASH`, `link:TARGET` or `other`"},
         {"inputs[].in_sysroot", "", "Whether it was found in the sysroot"},
         {"outputs[].path", "", "A file that it wrote or removed, or `<stdout>` or `<stderr>`"},
-        {"outputs[].hash", "", "A hash of its content at the end; null if it was removed"}},
+        {"outputs[].hash", "", "The same at the end of the run; null if it was removed"}},
        "A back end can shorten only the waiting that it sees. If `unseen_share` is near 1, as for "
        "Go, Rust and `std::barrier`, all back ends give about the same run time. Waiting for a "
        "thread to end is left out of `waiting`."}};

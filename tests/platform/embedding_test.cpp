@@ -7,8 +7,8 @@
 #include "examples/embedding/sparse_memory.hpp"
 #include "examples/embedding/sync_driver.hpp"
 #include "platform/platform.hpp"
-#include "tests/support/platform.hpp"
 #include "tests/support/protocol_monitor.hpp"
+#include "tests/support/reporting_workload.hpp"
 
 namespace subutai::test::embedding {
 namespace {
@@ -48,6 +48,17 @@ Platform platform_of(const Settings& settings, const char* events,
 Json without_host(Json results) {
   results.erase("host");
   return results;
+}
+
+TEST(Embedding, AnyWorkloadGivesTheResultsOfARun) {
+  const guest::ProgramReport report{.exit_status = 7};
+  const Json alone = results_reporting(report);
+  const Platform embedded(
+      "platform", platform::load_config({}, {"mesh.width=2", "mesh.height=1"}),
+      [&](const platform::Config& /*config*/) { return ReportingWorkload::alone(report); }, {});
+  sc_core::sc_start();
+  EXPECT_EQ(embedded.results()["applications"][0]["exit_status"], 7);
+  EXPECT_EQ(without_host(embedded.results()), without_host(alone));
 }
 
 TEST(Embedding, TwoPlatformsOnOtherClocksGiveTheResultsOfTwoRuns) {

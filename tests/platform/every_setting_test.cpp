@@ -2,6 +2,7 @@
 
 #include "platform/config/settings.hpp"
 #include "tests/support/platform.hpp"
+#include "tests/support/program_settings.hpp"
 
 namespace subutai::test {
 namespace {
@@ -128,6 +129,7 @@ TEST(EverySetting, ChangesSomeResult) {
   const std::vector<platform::Setting> settings = settings_of(any);
   for (const platform::Setting& setting : settings) {
     if (setting.key.starts_with("driver.backoff_")) continue;  // Documented as having no effect.
+    if (program_settings.contains(setting.key)) continue;
     const Settings context = small_chip() + context_of(setting.key);
     any = platform::load_config({}, context);
     const std::string change = setting.key + "=" + another_value(setting, setting.get()).dump();

@@ -4,7 +4,7 @@
 
 #include "platform/results/reference.hpp"
 #include "tests/support/golden.hpp"
-#include "tests/support/platform.hpp"
+#include "tests/support/reporting_workload.hpp"
 
 namespace subutai::test {
 namespace {
@@ -35,6 +35,12 @@ FieldPaths paths_with_all_options() {
   FieldPaths paths;
   for (const Settings& more : {Settings{"noc.background.rate=0.9"}, Settings{"sync.backend=rcl"}})
     collect_paths(simulate_all({trace}, all + more), "", paths);
+  collect_paths(results_reporting({.arguments = {"64"},
+                                   .system_calls = {{"NAME", 1}},
+                                   .unsupported_calls = {{"NAME", 1}},
+                                   .inputs = {{"in", "1"}},
+                                   .outputs = {{"out", "2"}}}),
+                "", paths);
 
   // What is null or empty in one place and filled in another is described by its contents.
   const FieldPaths found = paths;

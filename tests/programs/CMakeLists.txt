@@ -42,3 +42,5 @@ guest_program(static_openmp_tasks openmp_teams.c -fopenmp -DTASKS -static)
 guest_program(marked_region marked_region.cpp ${CMAKE_CURRENT_SOURCE_DIR}/guests/region_end.cpp -flto)
 
 # The commands.
+program_tests(commands_test.cpp)
+guest_program(errand errand.c -static)
