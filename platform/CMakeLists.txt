@@ -53,8 +53,6 @@ subutai_library(platform
     ${version_source}
   LINKS subutai::program subutai::sync_unit nlohmann_json::nlohmann_json)
 add_dependencies(subutai_platform subutai_version)
-# Until the hart and Linux are defined as well as declared.
-target_link_options(subutai_platform INTERFACE LINKER:--unresolved-symbols=ignore-all)
 
 add_executable(subutai-vp
   cli/advise_command.cpp
