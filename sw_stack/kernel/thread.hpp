@@ -77,6 +77,7 @@ class Thread : private RunQueueEntry {
   void store(Address address, Word value) { access({models::AccessKind::Store, address, value}); }
 
   // The atomics return the word as it was.
+  // NOLINTNEXTLINE(bugprone-exception-escape): this is the instruction, not the C++ idiom.
   Word swap(Address address, Word value) {
     return access({models::AccessKind::Swap, address, value});
   }

@@ -42,7 +42,8 @@ char* getenv(const char* name) {
 }
 
 /* The allocator must not be entered again from inside its own call to a lock. */
-void* __libc_malloc(size_t size); /* NOLINT(bugprone-reserved-identifier) */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming) */
+void* __libc_malloc(size_t size);
 void* malloc(size_t size) {
   static _Thread_local int inside;
   CHECK(++inside == 1);

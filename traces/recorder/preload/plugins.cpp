@@ -87,7 +87,8 @@ __attribute__((noinline)) bool can_load_for(const void* caller, const char* file
 __attribute__((noinline)) void* load_and_rebind(const char* file, int flags) {
   void* plugin = libc().dlopen(file, flags);
   link_map* module = nullptr;
-  if (plugin == nullptr || dlinfo(plugin, RTLD_DI_LINKMAP, &module) != 0) return plugin;
+  if (plugin == nullptr || dlinfo(plugin, RTLD_DI_LINKMAP, static_cast<void*>(&module)) != 0)
+    return plugin;
   // The libraries that came with it follow it in the loader's list.
   for (; module != nullptr; module = module->l_next) rebind(*module, plugin);
   dlerror();  // The program must not see our failed look-ups.
