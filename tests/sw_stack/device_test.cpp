@@ -54,7 +54,7 @@ TEST(Device, IsNamedInTheErrorIfTheChipLacksIt) {
     const example::TicketDriver driver(script.kernel());
   };
   EXPECT_THAT([&] { run_scripts({main}); },
-              testing::ThrowsMessage<InputError>(testing::HasSubstr("no device 'tickets'")));
+              testing::ThrowsMessage<Error>(testing::HasSubstr("no device 'tickets'")));
 }
 
 }  // namespace

@@ -244,6 +244,7 @@ TEST(ExitProcess, MayComeAtAnyMomentFromSeveralThreads) {
             for (std::uint32_t turn = 0;; ++turn) {
               script.pthreads().lock(thread, mutex);
               script.kernel().migrate(thread, static_cast<TileId>(turn % 4));
+              thread.execute(50);  // Under `ideal`, time would otherwise stand still.
               script.pthreads().unlock(thread, mutex);
             }
           });
