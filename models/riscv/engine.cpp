@@ -18,6 +18,10 @@ constexpr Cycles longest_slice = 1024;
 /// The quantum of a hart that has just run ahead on a line that another core wanted.
 constexpr Cycles contended_quantum = 8;
 
+/// Without timing, a hart that keeps to itself may run this many quanta ahead. Its data then stays in
+/// the host's caches.
+constexpr Cycles untimed_quanta = 100;
+
 /// The specification promises progress to loops of up to 16 instructions from an LR to its SC.
 constexpr std::uint64_t reservation_instructions = 16;
 
@@ -52,6 +56,7 @@ Trap Engine::run(models::Core& core, Registers& registers) {
   pc_ = registers.pc;
   next_ = nullptr;
   if (std::exchange(passes_hook_, false)) passed_hook_ = {pc_, stats_.instructions};
+  expect_others();
   refresh();
 
   while (!trap_) run_slice();
@@ -93,7 +98,7 @@ void Engine::run_slice() {
     if (must_stop()) return trap(Trap::Cause::Interrupt);
     const Cycles allowed = lead_allowed();
     if (lead_ >= allowed) {
-      quantum_ = std::min(quantum_ + quantum_ / 8, params_.quantum_cycles);
+      quantum_ = std::min(quantum_ + quantum_ / 8, longest_quantum());
       return catch_up();
     }
     cycles = std::min(allowed - lead_, longest_slice);
@@ -114,6 +119,10 @@ void Engine::run_slice() {
   slice_start_ = -tally_of(cycles, 0);
   const Op* op = std::exchange(next_, nullptr);
   op->run(*this, op, slice_start_ - op->before);
+}
+
+Cycles Engine::longest_quantum() const {
+  return timed_ ? params_.quantum_cycles : untimed_quanta * params_.quantum_cycles;
 }
 
 // A timer that is due in this very cycle fires once the hart has waited for one more.
@@ -163,6 +172,7 @@ void Engine::catch_up() {
 void Engine::refresh() {
   timed_ = mmu_.timed();
   if (timed_) {
+    expect_others();
     data = &l1d_->hit_table();
     fetches = &l1i_->hit_table();
     fetches->use_for(translations_.mapping());

@@ -87,6 +87,9 @@ class Engine {
 
   // Time, in engine.cpp.
   void run_slice();
+  Cycles longest_quantum() const;
+  /// Takes back what the quantum has grown without timing, since the thread deals with others now.
+  void expect_others() { quantum_ = std::min(quantum_, params_.quantum_cycles); }
   Cycles lead_allowed() const;
   bool is_finishing_reservation() const;
   bool must_stop() const { return stopping_ || core_->interrupt_pending(); }

@@ -182,6 +182,7 @@ void Engine::amo(const Op* op, Tally tally, Address bytes, Function function) {
   perform(op, tally, [&](const Op& own) {
     const Address address = x[own.rs1];
     if (!is_aligned(address, bytes)) return;
+    expect_others();
     if (timed_) catch_up();
     std::byte* host = reach(address, Use::Store);
     if (host == nullptr) return;
@@ -199,6 +200,7 @@ void Engine::load_reserved(const Op* op, Tally tally, Address bytes) {
     // One reservation never runs into the next, or a loop of LRs would shut out the rest of the
     // chip.
     reservation_.reset();
+    expect_others();
     if (timed_ || lead_ >= lead_allowed()) catch_up();
     l1d_->release();
     if (must_stop()) return trap(Trap::Cause::Interrupt);

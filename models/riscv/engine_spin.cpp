@@ -82,6 +82,7 @@ void Engine::sleep(const Round& round, std::uint64_t most_rounds) {
   const std::uint64_t changes = core_->changes();
   const std::uint64_t spins_ended = core_->spins_ended();
   reservation_.reset();
+  expect_others();
   catch_up();
   save_registers();
   if (!sleep_->woken && !stopping_ && core_->spins_ended() == spins_ended) {

@@ -52,7 +52,7 @@ class Translations {
     Engine* sleeper = nullptr;
   };
 
-  static constexpr std::size_t size = 4096;
+  static constexpr std::size_t size = 16384;
 
   // The upper bits count too, since stacks and heaps lie at large powers of two from each other.
   Entry& entry_for(Address address) {

@@ -107,7 +107,7 @@ TEST(HartTiming, StopEndsTheRunWithinAQuantumEvenInALoopOfReservations) {
       auto& job = chip.start();
       chip.run_for(5000);
       job.hart.stop();
-      chip.run_for(1002);
+      chip.run_for(timed ? 1002 : 2000);
       ASSERT_TRUE(job.trap);
       EXPECT_EQ(job.trap->cause, Cause::Interrupt);
     }
