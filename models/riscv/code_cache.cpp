@@ -14,7 +14,7 @@ class BlockBuilder {
  public:
   void add_step(Handler run, Address pc, std::uint32_t imm = 0) {
     ops_.push_back({.run = run, .imm = static_cast<std::int32_t>(imm), .before = tally_, .pc = pc});
-    unpaired_ = nullptr;
+    previous_.reset();
   }
 
   /// Enters each line of the instruction that the block is not in already.
@@ -25,10 +25,12 @@ class BlockBuilder {
     }
   }
 
-  void add(const Instruction& instruction, Cycles cycles) {
-    const Handler pair = unpaired_ != nullptr ? fuse(*unpaired_, *instruction.encoding) : nullptr;
+  void add(Instruction instruction, Cycles cycles) {
+    if (previous_) instruction.follow(*previous_);
+    const Handler pair = previous_ && !previous_is_fused_ ? fuse(*previous_, instruction) : nullptr;
     if (pair != nullptr) ops_.back().run = pair;
-    unpaired_ = pair != nullptr ? nullptr : instruction.encoding;
+    previous_ = instruction;
+    previous_is_fused_ = pair != nullptr;
     ops_.push_back(instruction.op);
     ops_.back().before = tally_;
     tally_ += tally_of(cycles, 1);
@@ -45,7 +47,8 @@ class BlockBuilder {
   std::vector<Op> ops_;
   Tally tally_ = 0;
   std::optional<Address> line_;
-  const Encoding* unpaired_ = nullptr;
+  std::optional<Instruction> previous_;  ///< Nothing after a step that is no instruction.
+  bool previous_is_fused_ = false;
 };
 
 }  // namespace

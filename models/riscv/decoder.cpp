@@ -44,6 +44,12 @@ std::int32_t immediate_of(std::uint32_t bits, Format format) {
   return 0;
 }
 
+bool commutes(Function function) {
+  using namespace integer;
+  constexpr std::array functions{add, addw, bit_and, bit_or, bit_xor, mul, mulw, eq, ne};
+  return std::ranges::count(functions, function) != 0;
+}
+
 }  // namespace
 
 Instruction decode(std::uint32_t bits, Address pc) {
@@ -64,25 +70,37 @@ Instruction decode(std::uint32_t bits, Address pc) {
           bytes};
 }
 
-Handler fuse(const Encoding& first, const Encoding& second) {
-  if (first.fusion == Common::count || second.fusion == Common::count) return nullptr;
-  return Common::pairs[first.fusion][second.fusion];
+void Instruction::follow(const Instruction& previous) {
+  if (!passes_result(previous.role()) || !takes_result(role())) return;
+  if (role() != Role::Immediate && op.rs2 == previous.op.rd && commutes(encoding->function)) {
+    std::swap(op.rs1, op.rs2);
+  }
+  is_dependent = op.rs1 == previous.op.rd;
+  if (is_dependent) op.run = encoding->run_dependent;
 }
 
-void enter_line(Engine& hart, const Op* op, Tally tally) {
+Handler fuse(const Instruction& first, const Instruction& second) {
+  const std::size_t one = first.encoding->fusion, other = second.encoding->fusion;
+  if (one == Common::count || other == Common::count) return nullptr;
+  return Common::pairs[one][other][first.is_dependent][second.is_dependent];
+}
+
+void enter_line(Engine& hart, const Op* op, Tally tally, Value /*last*/) {
   const Address address = op->pc + op->imm;
   auto& entry = hart.fetches->entry_for(address);
   if (entry.load_tag != models::line_of(address)) [[unlikely]] {
     return hart.fetch_slowly(op, tally);
   }
   hart.fetches->hit(entry);
-  dispatch(hart, op + 1, tally);
+  dispatch(hart, op + 1, tally, 0);
 }
 
-void reach_hook(Engine& hart, const Op* op, Tally tally) { hart.call_hook(op, tally); }
+void reach_hook(Engine& hart, const Op* op, Tally tally, Value /*last*/) {
+  hart.call_hook(op, tally);
+}
 
 // A block that is merely full runs on into the next without the cost of a taken branch.
-void run_on(Engine& hart, const Op* op, Tally tally) {
+void run_on(Engine& hart, const Op* op, Tally tally, Value /*last*/) {
   leave_block(hart, op, tally - hart.taken_penalty, op->target);
 }
 

@@ -24,6 +24,15 @@ enum class Role : std::uint8_t {
   Other,
 };
 
+// Whether its handler passes a result to the next, and whether it can take one as its rs1.
+constexpr bool passes_result(Role role) {
+  return role == Role::Register || role == Role::Immediate || role == Role::Upper ||
+         role == Role::Load;
+}
+constexpr bool takes_result(Role role) {
+  return role == Role::Branch || (passes_result(role) && role != Role::Upper);
+}
+
 using Function = std::uint64_t (*)(std::uint64_t, std::uint64_t);
 
 /// One row of the instruction set.
@@ -31,6 +40,7 @@ struct Encoding {
   std::uint32_t mask = 0;
   std::uint32_t match = 0;
   Handler run = nullptr;
+  Handler run_dependent = nullptr;
   Format format{};
   Role role{};
   std::uint8_t bytes = 0;   ///< That a load reads.
@@ -43,6 +53,10 @@ struct Instruction {
   const Encoding* encoding = nullptr;
   Op op;
   std::uint8_t bytes = 0;
+  bool is_dependent = false;
+
+  /// Makes it take its first operand straight from the instruction before, if that computes one.
+  void follow(const Instruction& previous);
 
   Role role() const { return encoding->role; }
   Address next_pc() const { return op.pc + bytes; }
@@ -69,11 +83,11 @@ std::uint32_t expand(std::uint16_t bits);
 Instruction decode(std::uint32_t bits, Address pc);
 
 /// One handler for both, which saves the host a jump. Null for a pair that is not common.
-Handler fuse(const Encoding& first, const Encoding& second);
+Handler fuse(const Instruction& first, const Instruction& second);
 
 // The steps of a block that are no instructions.
-void enter_line(Engine& hart, const Op* op, Tally tally);
-void reach_hook(Engine& hart, const Op* op, Tally tally);
-void run_on(Engine& hart, const Op* op, Tally tally);
+void enter_line(Engine& hart, const Op* op, Tally tally, std::uint64_t last);
+void reach_hook(Engine& hart, const Op* op, Tally tally, std::uint64_t last);
+void run_on(Engine& hart, const Op* op, Tally tally, std::uint64_t last);
 
 }  // namespace subutai::riscv

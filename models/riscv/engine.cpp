@@ -18,8 +18,8 @@ constexpr Cycles longest_slice = 1024;
 /// The quantum of a hart that has just run ahead on a line that another core wanted.
 constexpr Cycles contended_quantum = 8;
 
-/// Without timing, a hart that keeps to itself may run this many quanta ahead. Its data then stays in
-/// the host's caches.
+/// Without timing, a hart that keeps to itself may run this many quanta ahead. Its data then stays
+/// in the host's caches.
 constexpr Cycles untimed_quanta = 100;
 
 /// The specification promises progress to loops of up to 16 instructions from an LR to its SC.
@@ -118,7 +118,7 @@ void Engine::run_slice() {
   }
   slice_start_ = -tally_of(cycles, 0);
   const Op* op = std::exchange(next_, nullptr);
-  op->run(*this, op, slice_start_ - op->before);
+  start_at(op, slice_start_ - op->before);
 }
 
 Cycles Engine::longest_quantum() const {
@@ -217,7 +217,7 @@ void Engine::branch_slowly(const Op* op, Tally tally) {
 void Engine::borrow_host_floats(const Op* op, Tally tally) {
   if (!floats.is_legal(op->imm)) return refuse(op, tally);
   floats.borrow(op->imm);
-  op->run(*this, op, tally);
+  start_at(op, tally);
 }
 
 void Engine::access_csr(const Op* op, Tally tally, Function update, bool is_immediate) {

@@ -87,6 +87,8 @@ class Engine {
 
   // Time, in engine.cpp.
   void run_slice();
+  /// Any Op can be started at, since the last result that it may take is in its rs1 too.
+  void start_at(const Op* op, Tally tally) { op->run(*this, op, tally, x[op->rs1]); }
   Cycles longest_quantum() const;
   /// Takes back what the quantum has grown without timing, since the thread deals with others now.
   void expect_others() { quantum_ = std::min(quantum_, params_.quantum_cycles); }

@@ -138,7 +138,7 @@ bool Engine::transfer(Address address, Address bytes, Use use, std::uint64_t& va
 // After a refill the instruction starts again, and hits. The rest is kept out of line, so that the
 // compiler can make that call a jump too.
 void Engine::fetch_slowly(const Op* op, Tally tally) {
-  if (refill(op->pc + op->imm, 1, Use::Fetch)) return op->run(*this, op, tally);
+  if (refill(op->pc + op->imm, 1, Use::Fetch)) return start_at(op, tally);
   fetch_with_waiting(op, tally);
 }
 
@@ -149,7 +149,7 @@ void Engine::fetch_slowly(const Op* op, Tally tally) {
 void Engine::load_slowly(const Op* op, Tally tally, Address bytes, Function extend,
                          std::uint64_t* rd) {
   const Address address = x[op->rs1] + op->imm;
-  if (refill(address, bytes, Use::Load)) return op->run(*this, op, tally);
+  if (refill(address, bytes, Use::Load)) return start_at(op, tally);
   load_with_waiting(op, tally, bytes, extend, rd);
 }
 
@@ -163,7 +163,7 @@ void Engine::load_slowly(const Op* op, Tally tally, Address bytes, Function exte
 
 void Engine::store_slowly(const Op* op, Tally tally, Address bytes, std::uint64_t value) {
   const Address address = x[op->rs1] + op->imm;
-  if (refill(address, bytes, Use::Store)) return op->run(*this, op, tally);
+  if (refill(address, bytes, Use::Store)) return start_at(op, tally);
   store_with_waiting(op, tally, bytes, value);
 }
 

@@ -60,7 +60,7 @@ enum class Negate : std::uint8_t { None, Second, Product, Addend, Both };
 template <class F, class Operation, Negate N = Negate::None, class From = F>
 struct Arithmetic : Kind<Format::Rounded, Role::Float> {
   template <Handler Next>
-  static void run(Engine& hart, const Op* op, Tally tally) {
+  static void run(Engine& hart, const Op* op, Tally tally, Value /*rs1*/) {
     if (!hart.floats.host_is_set_for(op->imm)) [[unlikely]] {
       return hart.borrow_host_floats(op, tally);
     }
@@ -73,7 +73,7 @@ struct Arithmetic : Kind<Format::Rounded, Role::Float> {
       return finish_with_care(hart, op, tally, result);
     }
     hart.f[op->rd] = box<F>(result.bits);
-    Next(hart, op + 1, tally);
+    Next(hart, op + 1, tally, 0);
   }
 
  private:
@@ -89,7 +89,7 @@ struct Arithmetic : Kind<Format::Rounded, Role::Float> {
   [[gnu::noinline]] static void finish_with_care(Engine& hart, const Op* op, Tally tally,
                                                  Ieee<F> result) {
     hart.f[op->rd] = box<F>(corrected(hart, op, result).bits);
-    dispatch(hart, op + 1, tally);
+    dispatch(hart, op + 1, tally, 0);
   }
 
   [[gnu::noinline]] static Ieee<F> corrected(Engine& hart, const Op* op, Ieee<F> result) {
@@ -113,10 +113,10 @@ struct Arithmetic : Kind<Format::Rounded, Role::Float> {
 template <auto Result, Role R, Format Fields = Format::R>
 struct OnBits : Kind<Fields, R> {
   template <Handler Next>
-  static void run(Engine& hart, const Op* op, Tally tally) {
+  static void run(Engine& hart, const Op* op, Tally tally, Value /*rs1*/) {
     if (Fields == Format::Rounded && !hart.floats.is_legal(op->imm)) return hart.refuse(op, tally);
     (R == Role::Float ? hart.f : hart.x)[op->rd] = Result(hart, *op);
-    Next(hart, op + 1, tally);
+    Next(hart, op + 1, tally, 0);
   }
 };
 

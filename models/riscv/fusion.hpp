@@ -18,10 +18,17 @@ struct Fusion {
     return static_cast<std::uint8_t>(std::ranges::find(is_it, true) - is_it.begin());
   }
 
+  /// By whether the first is dependent, and then the second. What cannot be is not compiled.
+  using Variants = std::array<std::array<Handler, 2>, 2>;
+  template <class First, class Second, bool Dependent>
+  static constexpr std::array<Handler, 2> seconds{
+      execute<First, Dependent, execute<Second, false>>,
+      execute<First, Dependent,
+              execute<Second, passes_result(First::role) && takes_result(Second::role)>>};
   template <class First>
-  static constexpr std::array<Handler, count> after{
-      &First::template run<&Kinds::template run<dispatch>>...};
-  static constexpr std::array<std::array<Handler, count>, count> pairs{after<Kinds>...};
+  static constexpr std::array<Variants, count> after{
+      Variants{seconds<First, Kinds, false>, seconds<First, Kinds, takes_result(First::role)>}...};
+  static constexpr std::array<std::array<Variants, count>, count> pairs{after<Kinds>...};
 };
 
 /// The instructions that compiled programs execute most.

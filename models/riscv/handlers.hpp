@@ -14,7 +14,17 @@ namespace subutai::riscv {
 
 static_assert(std::endian::native == std::endian::little, "the host keeps the program's bytes");
 
-inline void dispatch(Engine& hart, const Op* op, Tally tally) { op->run(hart, op, tally); }
+using Value = std::uint64_t;
+
+inline void dispatch(Engine& hart, const Op* op, Tally tally, Value last) {
+  op->run(hart, op, tally, last);
+}
+
+/// The handler for an instruction of kind `K`. If it is `Dependent`, its rs1 is the last result.
+template <class K, bool Dependent, Handler Next = dispatch>
+[[gnu::flatten]] void execute(Engine& hart, const Op* op, Tally tally, Value last) {
+  K::template run<Next>(hart, op, tally, Dependent ? last : hart.x[op->rs1]);
+}
 
 /// Goes on at `target`, in another block, if it is known and time is left.
 inline void leave_block(Engine& hart, const Op* op, Tally tally, const Op* target) {
@@ -22,7 +32,7 @@ inline void leave_block(Engine& hart, const Op* op, Tally tally, const Op* targe
   if (target == nullptr || tally >= 0) [[unlikely]] {
     return hart.branch_slowly(op, tally);
   }
-  dispatch(hart, target, tally);
+  dispatch(hart, target, tally, 0);
 }
 
 template <Format F, Role R, Function Computes = nullptr, std::uint8_t Bytes = 0>
@@ -36,42 +46,42 @@ struct Kind {
 template <Function F>
 struct Register : Kind<Format::R, Role::Register, F> {
   template <Handler Next>
-  static void run(Engine& hart, const Op* op, Tally tally) {
-    hart.x[op->rd] = F(hart.x[op->rs1], hart.x[op->rs2]);
-    Next(hart, op + 1, tally);
+  static void run(Engine& hart, const Op* op, Tally tally, Value rs1) {
+    const Value result = hart.x[op->rd] = F(rs1, hart.x[op->rs2]);
+    Next(hart, op + 1, tally, result);
   }
 };
 
 template <Function F>
 struct Immediate : Kind<Format::I, Role::Immediate, F> {
   template <Handler Next>
-  static void run(Engine& hart, const Op* op, Tally tally) {
-    hart.x[op->rd] = F(hart.x[op->rs1], op->imm);
-    Next(hart, op + 1, tally);
+  static void run(Engine& hart, const Op* op, Tally tally, Value rs1) {
+    const Value result = hart.x[op->rd] = F(rs1, op->imm);
+    Next(hart, op + 1, tally, result);
   }
 };
 
 template <Function F>
 struct Upper : Kind<Format::U, Role::Upper, F> {
   template <Handler Next>
-  static void run(Engine& hart, const Op* op, Tally tally) {
-    hart.x[op->rd] = F(op->pc, op->imm);
-    Next(hart, op + 1, tally);
+  static void run(Engine& hart, const Op* op, Tally tally, Value /*rs1*/) {
+    const Value result = hart.x[op->rd] = F(op->pc, op->imm);
+    Next(hart, op + 1, tally, result);
   }
 };
 
 template <Function Taken>
 struct Branch : Kind<Format::B, Role::Branch, Taken> {
   template <Handler Next>
-  static void run(Engine& hart, const Op* op, Tally tally) {
-    if (Taken(hart.x[op->rs1], hart.x[op->rs2])) return leave_block(hart, op, tally, op->target);
-    Next(hart, op + 1, tally);
+  static void run(Engine& hart, const Op* op, Tally tally, Value rs1) {
+    if (Taken(rs1, hart.x[op->rs2])) return leave_block(hart, op, tally, op->target);
+    Next(hart, op + 1, tally, 0);
   }
 };
 
 struct Jal : Kind<Format::J, Role::Jump> {
   template <Handler>
-  static void run(Engine& hart, const Op* op, Tally tally) {
+  static void run(Engine& hart, const Op* op, Tally tally, Value /*rs1*/) {
     hart.x[op->rd] = op[1].pc;
     leave_block(hart, op, tally, op->target);
   }
@@ -79,15 +89,15 @@ struct Jal : Kind<Format::J, Role::Jump> {
 
 struct Jalr : Kind<Format::I, Role::Leave> {
   template <Handler>
-  static void run(Engine& hart, const Op* op, Tally tally) {
-    const Address pc = (hart.x[op->rs1] + op->imm) & ~Address{1};
+  static void run(Engine& hart, const Op* op, Tally tally, Value rs1) {
+    const Address pc = (rs1 + op->imm) & ~Address{1};
     hart.x[op->rd] = op[1].pc;
     tally += op[1].before + hart.taken_penalty;
     const Op* target = hart.code->recent(pc);
     if (target == nullptr || tally >= 0) [[unlikely]] {
       return hart.jump_slowly(pc, tally);
     }
-    dispatch(hart, target, tally);
+    dispatch(hart, target, tally, 0);
   }
 };
 
@@ -96,8 +106,8 @@ template <class T, Function Extend = integer::extend<T>, auto Into = &Engine::x,
           Role R = Role::Load>
 struct Load : Kind<Format::I, R, Extend, sizeof(T)> {
   template <Handler Next>
-  static void run(Engine& hart, const Op* op, Tally tally) {
-    const Address address = hart.x[op->rs1] + op->imm;
+  static void run(Engine& hart, const Op* op, Tally tally, Value rs1) {
+    const Address address = rs1 + op->imm;
     auto& entry = hart.data->entry_for(address);
     if (entry.load_tag != hart.data->tag_for(address, sizeof(T))) [[unlikely]] {
       return hart.load_slowly(op, tally, sizeof(T), Extend, &(hart.*Into)[op->rd]);
@@ -105,16 +115,16 @@ struct Load : Kind<Format::I, R, Extend, sizeof(T)> {
     T value;
     std::memcpy(&value, entry.host + (address - entry.load_tag), sizeof(T));
     hart.data->hit(entry);
-    (hart.*Into)[op->rd] = Extend(static_cast<std::uint64_t>(value), 0);
-    Next(hart, op + 1, tally);
+    const Value result = (hart.*Into)[op->rd] = Extend(static_cast<Value>(value), 0);
+    Next(hart, op + 1, tally, result);
   }
 };
 
 template <class T, auto From = &Engine::x>
 struct Store : Kind<Format::S, Role::Other> {
   template <Handler Next>
-  static void run(Engine& hart, const Op* op, Tally tally) {
-    const Address address = hart.x[op->rs1] + op->imm;
+  static void run(Engine& hart, const Op* op, Tally tally, Value rs1) {
+    const Address address = rs1 + op->imm;
     const auto value = static_cast<T>((hart.*From)[op->rs2]);
     auto& entry = hart.data->entry_for(address);
     if (entry.store_tag != hart.data->tag_for(address, sizeof(T))) [[unlikely]] {
@@ -122,15 +132,15 @@ struct Store : Kind<Format::S, Role::Other> {
     }
     hart.data->hit(entry);
     std::memcpy(entry.host + (address - entry.store_tag), &value, sizeof(T));
-    Next(hart, op + 1, tally);
+    Next(hart, op + 1, tally, 0);
   }
 };
 
 /// Memory is sequentially consistent, so a fence has nothing to order.
 struct Fence : Kind<Format::I, Role::Fence> {
   template <Handler Next>
-  static void run(Engine& hart, const Op* op, Tally tally) {
-    Next(hart, op + 1, tally);
+  static void run(Engine& hart, const Op* op, Tally tally, Value /*rs1*/) {
+    Next(hart, op + 1, tally, 0);
   }
 };
 
@@ -138,7 +148,7 @@ struct Fence : Kind<Format::I, Role::Fence> {
 template <Role R, auto Method, auto... Arguments>
 struct ByEngine : Kind<Format::I, R> {
   template <Handler>
-  static void run(Engine& hart, const Op* op, Tally tally) {
+  static void run(Engine& hart, const Op* op, Tally tally, Value /*rs1*/) {
     (hart.*Method)(op, tally, Arguments...);
   }
 };

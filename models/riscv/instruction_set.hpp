@@ -16,7 +16,8 @@ using namespace rounded;
 
 template <class K>
 constexpr Encoding row(std::string_view pattern, Cycles HartParams::* cycles = nullptr) {
-  Encoding encoding{.run = &K::template run<dispatch>,
+  Encoding encoding{.run = execute<K, false>,
+                    .run_dependent = execute<K, takes_result(K::role)>,
                     .format = K::format,
                     .role = K::role,
                     .bytes = K::bytes,

@@ -18,7 +18,9 @@ constexpr std::uint32_t instructions_in(Tally tally) { return static_cast<std::u
 
 /// Executes `op` and jumps to the handler of the next, or else returns to Engine::run(). `tally` is
 /// that at the start of the block. It begins below zero, and the hart may go on until it is not.
-using Handler = void (*)(Engine& hart, const Op* op, Tally tally);
+/// `last` is the result of the Op before. One that depends on it need not wait for the host's
+/// memory.
+using Handler = void (*)(Engine& hart, const Op* op, Tally tally, std::uint64_t last);
 
 /// Stands for x0 as a destination, so that no instruction has to test for it.
 inline constexpr std::uint8_t discarded = 32;
