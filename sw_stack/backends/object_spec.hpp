@@ -40,6 +40,8 @@ struct ObjectHints {
   bool elided = false;
   /// Only with this can a back end delegate the mutex's sections.
   std::optional<SectionShape> sections{};
+  /// Whether this barrier is crowded is not known, but most are not. It is safe either way.
+  bool expects_one_team = false;
 };
 
 /// What an object is made from. The rotation must outlive it; ObjectTable copies the name.
@@ -51,6 +53,10 @@ struct ObjectSpec {
   ObjectHints hints{};
   /// The physical address of the program's own object, where a lock of one word will be kept.
   std::optional<Address> address{};
+
+  /// Whether this barrier should use an algorithm that needs a Team. A program may state any count,
+  /// and each seat takes memory.
+  bool suits_a_team() const { return !hints.crowded || (hints.expects_one_team && count <= 4096); }
 };
 
 }  // namespace subutai::guest

@@ -1,7 +1,7 @@
 #include <bit>
-#include <unordered_map>
 
 #include "sw_stack/backends/spinning.hpp"
+#include "sw_stack/backends/team.hpp"
 
 namespace subutai::guest {
 namespace {
@@ -43,7 +43,9 @@ class DisseminationBarrier final : public SpinningObject<Barrier> {
       : SpinningObject(library),
         count_(count),
         steps_(static_cast<std::uint32_t>(std::bit_width(count - 1))),
-        flags_(std::size_t{count} * steps_) {
+        flags_(std::size_t{count} * steps_),
+        team_(count),
+        seats_(count) {
     for (Address& line : flags_) line = library.new_line();
     seats_taken_ = library.new_line();
   }
@@ -52,13 +54,13 @@ class DisseminationBarrier final : public SpinningObject<Barrier> {
 
   void wait(Thread& self) override {
     library_.enter(self);
-    // The position is the client's, since a delegated section runs on another thread than its own.
-    Seat& seat = seats_[self.client->id()];
+    Seat& seat = seats_[team_.enter(self)];
     if (++seat.round == 1) seat.place = self.fetch_and_add(seats_taken_, 1);
     for (std::uint32_t step = 0; step < steps_; ++step) {
       self.store(flag((seat.place + (Word{1} << step)) % count_, step), seat.round);
       spin_until_at_least(library_, self, flag(seat.place, step), seat.round);
     }
+    team_.leave();
   }
 
   void dispose(Thread& self) override {
@@ -78,14 +80,14 @@ class DisseminationBarrier final : public SpinningObject<Barrier> {
   std::uint32_t steps_;
   std::vector<Address> flags_;
   Address seats_taken_ = 0;
-  std::unordered_map<ThreadId, Seat> seats_;
+  Team team_;
+  std::vector<Seat> seats_;
 };
 
 }  // namespace
 
 std::unique_ptr<Barrier> make_spinning_barrier(Spinning& library, const ObjectSpec& spec) {
-  // Dissemination needs the same threads in every round.
-  if (library.params.barrier == BarrierKind::Dissemination && !spec.hints.crowded) {
+  if (library.params.barrier == BarrierKind::Dissemination && spec.suits_a_team()) {
     return std::make_unique<DisseminationBarrier>(library, spec.count);
   }
   return std::make_unique<CentralBarrier>(library, spec.count);

@@ -1,4 +1,5 @@
 #include "sw_stack/backends/subutai_mutex.hpp"
+#include "sw_stack/backends/team.hpp"
 #include "sw_stack/driver/multicast_waiters.hpp"
 
 namespace subutai::guest {
@@ -9,10 +10,11 @@ using sync_unit::MessageType;
 class SubutaiBarrier final : public InSyncUnit<Barrier> {
  public:
   SubutaiBarrier(SubutaiLibrary& library, const ObjectSpec& spec, std::unique_ptr<Barrier> fallback)
-      : InSyncUnit(library, spec, std::move(fallback)),
-        count_(spec.count),
-        multicast_(library.unit.multicast && !spec.hints.crowded &&
-                   library.driver.layout().low_half(spec.count) == spec.count) {}
+      : InSyncUnit(library, spec, std::move(fallback)), count_(spec.count) {
+    if (library.unit.multicast && spec.suits_a_team() &&
+        library.driver.layout().low_half(spec.count) == spec.count)
+      multicast_team_.emplace(spec.count);
+  }
 
   void init(Thread& self) override { word_of(self); }
 
@@ -20,21 +22,26 @@ class SubutaiBarrier final : public InSyncUnit<Barrier> {
     const Word word = word_of(self);
     if (word == in_software) return fallback_->wait(self);
     UnitRequest arrival = request(MessageType::BarrierWait, word);
-    if (multicast_) arrival.value = awaits_multicast;
+    if (multicast_team_) {
+      multicast_team_->enter(self);
+      arrival.value = awaits_multicast;
+    }
     ensure(granted(library_.driver.call(self, arrival)), "a barrier had no room for a waiter");
+    if (multicast_team_) multicast_team_->leave();
   }
 
  private:
   Word word_of(Thread& self) {
-    return bind(self,
-                multicast_ ? MessageType::AllocateMulticastBarrier : MessageType::AllocateBarrier,
-                count_);
+    return bind(
+        self,
+        multicast_team_ ? MessageType::AllocateMulticastBarrier : MessageType::AllocateBarrier,
+        count_);
   }
 
   std::uint32_t count_;
-  // A multicast wakes all of a core's waiters, even one that has come for the next round. So a
-  // barrier uses it only if no more threads use the barrier than its count.
-  bool multicast_;
+  // A multicast wakes all of a core's waiters, even one that has come for the next round. So it
+  // needs the same threads in every round.
+  std::optional<Team> multicast_team_;
 };
 
 class SubutaiNeocondition final : public InSyncUnit<Neocondition> {

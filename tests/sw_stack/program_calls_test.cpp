@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <malloc.h>
 
+#include "sim/random.hpp"
 #include "sw_stack/backends/table.hpp"
 #include "tests/sw_stack/scripted_workload.hpp"
 
@@ -194,6 +195,34 @@ TEST(ConditionInAUnit, SurvivesWaitersWithDifferentMutexes) {
     for (const Thread* waiter : waiters) script.join(self, *waiter);
   };
   EXPECT_EQ(facts_of(main, {"sync.backend=subutai"})["left"].size(), 3U);
+}
+
+// Nine threads share the arrivals at a barrier for three, so the rounds have ever new members.
+TEST(BarrierThatExpectsOneTeam, HasOneSerialThreadInEachRoundWhoeverComes) {
+  constexpr int rounds = 60;
+  const auto main = [](Script& script, Thread& self) {
+    SyncObject& barrier = script.make(ObjectKind::Barrier, "b", 3, {.expects_one_team = true});
+    int arrivals = 0, serial_threads = 0;
+    std::vector<const Thread*> workers(9);
+    for (const Thread*& worker : workers) {
+      worker = &script.spawn(self, [&](Thread& own) {
+        while (arrivals++ < 3 * rounds) {
+          own.execute(Random::keyed({own.now()}).below(3000));
+          if (script.pthreads().barrier_wait(own, barrier)) ++serial_threads;
+        }
+      });
+    }
+    for (const Thread* worker : workers) script.join(self, *worker);
+    script.fact("serial_threads") = serial_threads;
+  };
+  const Settings chip = {"os.timeslot_us=5", "os.costs.create_cycles=0", "noc.link_cycles=100"};
+  const Json multicast = run_scripts({main}, chip + Settings{"sync_unit.multicast=true"});
+  EXPECT_EQ(multicast["facts"]["serial_threads"], rounds);
+  EXPECT_EQ(sum_over_units(multicast, "peak_queue_entries"), 0U);
+  const Json spinning =
+      run_scripts({main}, chip + Settings{"sync.backend=futex", "locks.barrier=dissemination"});
+  EXPECT_EQ(spinning["facts"]["serial_threads"], rounds);
+  EXPECT_EQ(object_of(spinning, "b")["backend"], "dissemination");
 }
 
 TEST(ExitProcess, FreesItsEntriesInTheSyncUnits) {

@@ -45,8 +45,11 @@ class ImpatientProgram {
   }
   guest::SyncObject* make(Kind kind, unsigned place, std::uint32_t count = 0) {
     const std::string name = fmt::format("{}{}", kind_name(kind), place);
-    return &script_.objects().add(
-        {.name = name, .kind = kind, .count = count, .address = guest::field(line_, place)});
+    return &script_.objects().add({.name = name,
+                                   .kind = kind,
+                                   .count = count,
+                                   .hints = {.expects_one_team = true},
+                                   .address = guest::field(line_, place)});
   }
 
   /// Whether the call got what it waited for.
@@ -219,7 +222,8 @@ Settings random_settings_for(std::string_view backend, Random& random) {
   choose("os.costs.system_call_cycles", {"0", "220"});
   choose("os.backend_costs.futex.library_call_cycles", {"12", "3000"});
   choose("driver.spin_cycles", {"0", "1655", "100000"});
-  choose("locks.barrier", {"futex", "central"});
+  choose("locks.barrier", {"futex", "central", "dissemination"});
+  choose("sync_unit.multicast", {"true", "false"});
   choose("locks.yield_while_spinning", {"true", "false"});
   choose("locks.futex_spin_cycles", {"0", "500"});
   choose("locks.mcs_tp.patience_us", {"1", "50"});
