@@ -28,8 +28,11 @@ SyncObject& Objects::add(Task& task, Address address, const Traits& traits) {
   if (SyncObject* first = std::exchange(namesakes.unnumbered, nullptr)) first->name += ".1";
   const std::string& name = is_alone ? plain : numbered;
 
-  SyncObject& object = process_.objects().add(
-      {.name = name, .kind = traits.kind, .count = traits.count, .address = physical});
+  SyncObject& object = process_.objects().add({.name = name,
+                                               .kind = traits.kind,
+                                               .count = traits.count,
+                                               .hints = {.expects_one_team = true},
+                                               .address = physical});
   if (is_in_settings(name)) {
     used_overrides_.insert(name);
   } else if (is_alone) {
