@@ -47,7 +47,7 @@ class Cluster:
     def sweep(self, *words):
         """Starts a sweep, whose standard error goes to `log()`."""
         with (self._folder / "log").open("w") as log:
-            return self._start(*LAB, "sweep", *words, "--scheduler", self.address, stderr=log)
+            return self._start(*LAB, "sweep", "--scheduler", self.address, *words, stderr=log)
 
     def log(self):
         return (self._folder / "log").read_text()
