@@ -126,7 +126,7 @@ class StepWriter {
 
   /// A block that runs again takes the simulator's paths for what it has seen before.
   std::string loop() {
-    std::string text = fmt::format("li x{}, {}\n9:\n", counter_, number(2, 5));
+    std::string text = fmt::format("li x{}, {}\n9:\n", counter_, number(2, 12));
     for (int left = number(0, 3); left > 0; --left) text += instruction();
     return text + fmt::format("addi x{0}, x{0}, -1; bnez x{0}, 9b\n", counter_);
   }
