@@ -92,6 +92,8 @@ class ProgramFile {
         refuse("environment", name, "the name of a variable, without '='");
       invocation.environment.push_back(name + "=" + word("environment." + name, value));
     }
+    // The order of an object's keys means nothing in JSON, so it must not change the run.
+    std::ranges::sort(invocation.environment);
   }
 
   const Json& json_;

@@ -95,7 +95,8 @@ void simulate_all(const std::vector<PlannedRun>& planned, const Arguments& argum
   opened.keep_files_private();
   applications = opened.all();
   ProgressBar bar(applications);
-  std::vector<Json> results = run_in_child_processes(jobs, bar.updater());
+  std::vector<Json> results = run_in_child_processes(
+      jobs, has_programs(applications) ? bar.run_counter(jobs.size()) : bar.updater());
   for (std::size_t job = 0; job < jobs.size(); ++job)
     runs[jobs[job].name] = std::move(results[job]);
 }

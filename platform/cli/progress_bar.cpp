@@ -55,9 +55,16 @@ std::function<void(double)> ProgressBar::updater() {
 std::function<void(std::uint64_t, std::uint64_t)> ProgressBar::counter() {
   if (!shown_) return {};
   return [this](std::uint64_t instructions, std::uint64_t ns) {
-    draw(fmt::format("[{} million instructions, {} simulated]",
-                     format_count(instructions / 1'000'000),
+    draw(fmt::format("[{:.1f} million instructions, {} simulated]",
+                     static_cast<double>(instructions) / 1e6,
                      format_duration(static_cast<double>(ns))));
+  };
+}
+
+std::function<void(double)> ProgressBar::run_counter(std::size_t runs) {
+  if (!shown_) return {};
+  return [this, runs](double done) {
+    draw(fmt::format("[{:.0f} of {} runs done]", done * static_cast<double>(runs), runs));
   };
 }
 

@@ -19,11 +19,13 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  // Both are empty if nothing is shown.
+  // Each is empty if nothing is shown.
   /// Takes the fraction that is done.
   std::function<void(double)> updater();
   /// For programs, whose end is not known ahead. Takes the instructions and nanoseconds so far.
   std::function<void(std::uint64_t, std::uint64_t)> counter();
+  /// For several runs of programs. Takes the fraction of the runs that has ended.
+  std::function<void(double)> run_counter(std::size_t runs);
 
  private:
   using Time = std::chrono::steady_clock::time_point;

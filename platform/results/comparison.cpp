@@ -111,6 +111,12 @@ class SideBySide {
 
 using TimesByLabel = std::map<std::string, double>;
 
+TimesByLabel time_by_account(const Json& results) {
+  TimesByLabel times;
+  for (const auto& [key, label] : time_accounts) times[label] = sum_over_threads(results, key);
+  return times;
+}
+
 /// The few labels whose time differs most between the runs, that one first.
 std::string largest_differences(const Json& runs, const std::string& title,
                                 TimesByLabel (*times_of)(const Json&)) {
@@ -120,10 +126,15 @@ std::string largest_differences(const Json& runs, const std::string& title,
     times[name] = times_of(results);
     for (const auto& [label, time] : times[name]) labels.insert(label);
   }
+  const auto is_counted = [&](const std::string& name, const std::string& label) {
+    return times[name][label] > 0 || times_of == time_by_account || !ran_natively(runs[name]);
+  };
   std::vector<std::pair<double, std::string>> by_spread;
   for (const std::string& label : labels) {
     std::set<double> values;
-    for (auto& [name, of_run] : times) values.insert(of_run[label]);
+    for (auto& [name, of_run] : times) {
+      if (is_counted(name, label)) values.insert(of_run[label]);
+    }
     if (values.size() > 1) by_spread.emplace_back(*values.begin() - *values.rbegin(), label);
   }
   std::ranges::sort(by_spread);
@@ -132,16 +143,10 @@ std::string largest_differences(const Json& runs, const std::string& title,
   SideBySide table(runs, title);
   for (const auto& entry : by_spread) {
     table.add(entry.second, [&](const std::string& name, const Json&) {
-      return format_duration(times[name][entry.second]);
+      return is_counted(name, entry.second) ? format_duration(times[name][entry.second]) : "-";
     });
   }
   return table.render();
-}
-
-TimesByLabel time_by_account(const Json& results) {
-  TimesByLabel times;
-  for (const auto& [key, label] : time_accounts) times[label] = sum_over_threads(results, key);
-  return times;
 }
 
 TimesByLabel time_by_call(const Json& results) {

@@ -62,11 +62,13 @@ std::string system_calls_line(const Json& results) {
 std::string waiting_line(const Json& results) {
   const Json unseen = unseen_share_of(results);
   if (unseen.is_null()) return "";
-  return fmt::format(
-      "Waiting     {} in the back end; {} unseen by it: {} on futexes, {} spinning\n",
-      format_duration(waiting_in(results, "taken_over_ns")), format_percent(unseen),
-      format_duration(waiting_in(results, "futex_ns")),
-      format_duration(waiting_in(results, "spin_ns")));
+  const std::string by_itself =
+      fmt::format("{} on futexes, {} spinning", format_duration(waiting_in(results, "futex_ns")),
+                  format_duration(waiting_in(results, "spin_ns")));
+  if (ran_natively(results)) return fmt::format("Waiting     {}\n", by_itself);
+  return fmt::format("Waiting     {} in calls taken over; unseen by the back end: {} ({})\n",
+                     format_duration(waiting_in(results, "taken_over_ns")), by_itself,
+                     format_percent(unseen));
 }
 
 std::map<std::string, Json> hashes_of_outputs(const Json& application) {
@@ -98,6 +100,13 @@ bool ran_program(const Json& application) {
 
 bool ran_any_program(const Json& results) { return !programs_in(results).empty(); }
 
+bool ran_natively(const Json& results) {
+  const std::string backend = results.at("config").at("sync").at("backend");
+  return std::ranges::any_of(guest::backend_table(), [&](const guest::BackendRow& row) {
+    return row.name == backend && row.traits.is_native;
+  });
+}
+
 bool a_program_failed(const Json& results) {
   return std::ranges::any_of(programs_in(results), [](const Json* application) {
     return application->at("exit_status") != 0;
@@ -124,7 +133,7 @@ std::string program_lines(const Json& results) {
 std::string note_on_unseen_waiting(const Json& results) {
   const Json unseen = unseen_share_of(results);
   const std::string backend = results.at("config").at("sync").at("backend");
-  if (unseen.is_null() || unseen < 0.5 || guest::backend_named(backend).traits.is_native) return "";
+  if (unseen.is_null() || unseen < 0.5 || ran_natively(results)) return "";
   return fmt::format(
       "\nUnder {}, {} of the waiting was in futex calls and spin loops of the program's own.\n"
       "No back end can shorten that: they take over only pthread and GNU OpenMP calls.\n",

@@ -12,6 +12,8 @@ inline constexpr int program_failed_status = 5;
 
 bool ran_program(const Json& application);
 bool ran_any_program(const Json& results);
+/// Whether the programs kept their own library, so that its calls and objects were not counted.
+bool ran_natively(const Json& results);
 /// Whether any program exited with a status other than 0, or a fault ended it.
 bool a_program_failed(const Json& results);
 std::uint64_t instructions_in(const Json& results);
