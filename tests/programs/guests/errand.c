@@ -11,17 +11,21 @@
 enum { threads = 3 };
 
 static pthread_mutex_t tally_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_barrier_t start;
 static long tally;
 static _Atomic long swaps;
 static volatile long divisor = 7;
 static volatile double ratio = 1;
 
 static void* count(void* unused) {
+  pthread_barrier_wait(&start);
   for (long round = 0; round < 60; ++round) {
     pthread_mutex_lock(&tally_lock);
     tally += (round * divisor) / divisor;
     ratio = (ratio + 1) / 3;
     pthread_mutex_unlock(&tally_lock);
+    // These reads race with the others' writes, so it matters how far a core runs ahead.
+    for (volatile long look = 0; look < 20; ++look) atomic_load(&swaps);
     for (long seen = swaps; !atomic_compare_exchange_weak(&swaps, &seen, seen + 1);) continue;
   }
   return unused;
@@ -29,6 +33,7 @@ static void* count(void* unused) {
 
 __attribute__((noipa)) void work(void) {
   pthread_t others[threads];
+  pthread_barrier_init(&start, NULL, threads);
   for (int other = 0; other < threads; ++other) pthread_create(&others[other], NULL, count, NULL);
   for (int other = 0; other < threads; ++other) pthread_join(others[other], NULL);
   printf("tally %ld\n", tally);
