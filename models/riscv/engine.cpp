@@ -103,7 +103,8 @@ void Engine::run_slice() {
     }
     cycles = std::min(allowed - lead_, longest_slice);
     // As if every instruction were a load, so that the slice cannot end late.
-    if (const Cycles each = slowness_ + extra_hit_cycles_; each > 1) cycles = cycles / each + 1;
+    if (const Cycles each = slowness_ + extra_hit_cycles_; each > 1)
+      cycles = (cycles + each - 1) / each;
   }
   if (next_ == nullptr || generation_ != code->generation()) {
     if (next_ = code->recent(pc_); next_ == nullptr) {

@@ -167,6 +167,20 @@ TEST_P(ManyHarts, ASpinEndsForTheKernelsWriteAndGivesWayToAnotherThread) {
   EXPECT_EQ(job.trap->cause, Cause::SystemCall);
 }
 
+TEST_P(ManyHarts, ASpinSeesWhatTheKernelWritesAfterTouchingTheLine) {
+  BareChip chip(2);
+  chip.space.mmu.set_timed(GetParam());
+  const auto& job = chip.run({ld(t0, a0), beq(t0, zero, -1), ecall});
+  Hart other(chip.space.mmu);
+  Fiber kernel([&] {
+    other.touch(chip.cores[1], chip.space.physical(data_page), Use::Store);
+    chip.space.write(data_page, 1);
+  });
+  chip.cores[1].boot(kernel);
+  chip.wheel.run();
+  EXPECT_TRUE(job.trap);
+}
+
 TEST_P(ManyHarts, ASpinSeesAStoreAfterTimingHasChanged) {
   BareChip chip(2);
   chip.space.mmu.set_timed(GetParam());
