@@ -36,7 +36,7 @@ class Replay final : public Workload {
   const traces::Trace& trace;
   const ReplayParams& params;
   const NeoconditionPlan neoconditions;
-  Signals signals;
+  RecordedSignals signals;
   Guard guard;
   std::vector<std::unique_ptr<PermitOrder>> permit_orders;
   std::map<std::pair<ObjectIndex, ObjectIndex>, IntervalStats> intervals;  ///< By the two marks.

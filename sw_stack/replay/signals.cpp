@@ -12,14 +12,14 @@ using traces::ObjectIndex;
 using traces::Op;
 
 /// Finds the named signals of one sender, and where each is published.
-struct Signals::Planner {
+struct RecordedSignals::Planner {
   struct Named {
     std::uint32_t signal = 0;
     std::map<ObjectIndex, std::uint32_t> publications;  // By mutex.
   };
   std::map<std::pair<ObjectIndex, std::uint64_t>, Named> named;  // By condition and number.
 
-  std::uint32_t add(Signals& all, ObjectIndex condition, const traces::Wait& wait) {
+  std::uint32_t add(RecordedSignals& all, ObjectIndex condition, const traces::Wait& wait) {
     const auto [entry, new_signal] = named.try_emplace({condition, wait.signal});
     if (new_signal) {
       entry->second.signal = static_cast<std::uint32_t>(all.signals_.size());
@@ -31,7 +31,7 @@ struct Signals::Planner {
     return publication->second;
   }
 
-  std::vector<SignalMark> find_marks(Signals& all, const traces::Program& program) const {
+  std::vector<SignalMark> find_marks(RecordedSignals& all, const traces::Program& program) const {
     using enum SignalMark::Kind;
     constexpr std::uint64_t held = ~std::uint64_t{0};
     std::unordered_map<ObjectIndex, std::uint64_t> last_unlock, signals_sent;
@@ -64,7 +64,7 @@ struct Signals::Planner {
   }
 };
 
-Signals::Signals(const traces::Trace& trace)
+RecordedSignals::RecordedSignals(const traces::Trace& trace)
     : publication_of_(trace.waits.size()),
       marks_(trace.threads.size()),
       marks_left_(trace.threads.size()),
@@ -86,7 +86,7 @@ Signals::Signals(const traces::Trace& trace)
   }
 }
 
-void Signals::mark_sent(std::uint32_t signal) {
+void RecordedSignals::mark_sent(std::uint32_t signal) {
   Signal& state = signals_[signal];
   state.sent = true;
   if (state.broadcast) return;
@@ -94,7 +94,7 @@ void Signals::mark_sent(std::uint32_t signal) {
   owed.splice(owed.end(), state.waiters);
 }
 
-std::uint64_t Signals::enter_wait(TraceThread& waiter) {
+std::uint64_t RecordedSignals::enter_wait(TraceThread& waiter) {
   Signal& own = signals_[signal_of(waiter.wait)];
   own.waiters.push_back(waiter);
   return conditions_[own.condition].signals_ended;
@@ -102,12 +102,12 @@ std::uint64_t Signals::enter_wait(TraceThread& waiter) {
 
 // Conditions wake their oldest waiter. A thread that came after every signal was over stood behind
 // all who are owed one, so those are awake and only wait for a core. Passing on would never end.
-bool Signals::may_have_taken_wakeup(ObjectIndex condition, std::uint64_t ticket) const {
+bool RecordedSignals::may_have_taken_wakeup(ObjectIndex condition, std::uint64_t ticket) const {
   const ConditionState& state = conditions_[condition];
   return !state.owed.empty() && state.signals_begun > ticket;
 }
 
-void Signals::end_added_lock(ObjectIndex mutex) {
+void RecordedSignals::end_added_lock(ObjectIndex mutex) {
   added_locks_.erase(std::ranges::find(added_locks_, mutex));
   // All stalled threads are resumed. One that waits for another added lock checks, and stalls
   // again.

@@ -21,9 +21,9 @@ struct SignalMark {
 ///
 /// A trace has no predicates, so a signal's *publication* stands in for the one that the real
 /// program changed. A signal has one publication for each mutex that its waiters use.
-class Signals {
+class RecordedSignals {
  public:
-  explicit Signals(const traces::Trace& trace);
+  explicit RecordedSignals(const traces::Trace& trace);
 
   /// In order of step. `thread` is a position in Trace::threads.
   std::span<const SignalMark> marks_of(std::size_t thread) const { return marks_[thread]; }

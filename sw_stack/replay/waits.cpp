@@ -75,7 +75,7 @@ bool Replayer::predicate_holds() const {
 }
 
 void Replayer::wait_once(ObjectIndex number, Word sequence) {
-  Signals& signals = replay_.signals;
+  RecordedSignals& signals = replay_.signals;
   SyncObject& condition = replay_.object(number);
   SyncObject& mutex = replay_.object(wait().mutex);
   std::uint64_t ticket = wait().recorded ? signals.enter_wait(*traced_) : 0;
@@ -93,7 +93,7 @@ void Replayer::wait_once(ObjectIndex number, Word sequence) {
   const bool must_pass_on = !signals.sent(traced_->wait) &&
                             !trade_places_with_one_of(signals.owed_waiters(number), true) &&
                             signals.may_have_taken_wakeup(number, ticket);
-  Signals::leave_wait(*traced_);
+  RecordedSignals::leave_wait(*traced_);
   if (!must_pass_on) return;
   ++replay_.stats.signals_passed_on;
   replay_.stats.added_calls += 2;  // The signal, and the wait that follows it.
