@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,8 @@ from .programs import Invocation
 
 ORIGIN = "$ORIGIN/"
 FOLDER, LINK, LISTING, SIZE, OTHER = "folder", "link:", "list:", "size:", "other"
+_DRAFTS = b".subutai-*.part"
+"""The simulator's own unfinished files, which it hides from a program."""
 
 
 class Lookup(NamedTuple):
@@ -53,7 +56,8 @@ def _listing(folder: Path) -> str:
         )
 
     with os.scandir(os.fsencode(folder)) as entries:
-        lines = map(line, sorted(entries, key=lambda entry: entry.name))
+        shown = [entry for entry in entries if not fnmatchcase(entry.name, _DRAFTS)]
+    lines = map(line, sorted(shown, key=lambda entry: entry.name))
     return LISTING + hashlib.sha256(b"".join(lines)).hexdigest()
 
 

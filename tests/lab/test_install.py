@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import cross_compile, printed
+from helpers import ROOT, cross_compile, printed
 from subutai_lab import load_sweep
 
 
@@ -59,3 +59,18 @@ def test_the_debs_script_uses_the_python_that_its_dependencies_serve(simulator, 
     for folder in ("include/subutai-vp", "share/subutai-vp/programs"):
         assert "subutai_roi_begin" in (tmp_path / "root/usr" / folder / "subutai_roi.h").read_text()
     assert [path for path in (tmp_path / "root").rglob("*") if not path.exists()] == []
+
+
+def test_a_wheel_gets_the_libraries_that_programs_need_and_their_licences(simulator, tmp_path):
+    values = {
+        "program": simulator,
+        "CMAKE_INSTALL_PREFIX": tmp_path,
+        "licences": tmp_path / "legal",
+    }
+    values["header_only"] = "nlohmann_jsonConfig.cmake"
+    definitions = [f"-D{name}={value}" for name, value in values.items()]
+    script = ROOT / "cmake/BundleLibraries.cmake"
+    subprocess.run(["cmake", *definitions, "-P", script], cwd=tmp_path, check=True, timeout=120)
+    for library in ("libelf", "libnettle"):
+        assert list(tmp_path.glob(f"lib/subutai-vp/{library}.so.*"))
+        assert list(tmp_path.glob(f"legal/{library}*/copyright"))
