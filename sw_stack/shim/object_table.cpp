@@ -100,6 +100,7 @@ void ObjectTable::keep_record(SyncObject& object) {
 // Half go at a time, so that the sorting costs little for each.
 void ObjectTable::shorten_records() {
   std::vector<SyncObject*> ranked;
+  ranked.reserve(records_.size());
   for (const auto& [key, record] : records_) ranked.push_back(record);
   std::ranges::stable_sort(
       ranked, {}, [](const SyncObject* record) { return record->stats.wait_cycles.value(); });

@@ -47,7 +47,7 @@ class Script final : public guest::Workload {
     pthreads().join(self, other.identity());
   }
   guest::SyncObject& make(guest::ObjectKind kind, const std::string& name, std::uint32_t count = 0,
-                          guest::ObjectHints hints = {}) {
+                          guest::ObjectHints hints = {}) const {
     return objects().add({name, kind, count, nullptr, hints});
   }
   Address new_word() const { return kernel().heap().allocate_lines(); }
