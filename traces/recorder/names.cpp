@@ -55,6 +55,7 @@ const Names::Code& Names::describe(std::uint64_t address) {
 }
 
 std::string Names::object_name(std::uint64_t address, std::string_view kind) {
+  if (const auto given = given_.find(address); given != given_.end()) return given->second;
   if (const auto symbol = symbol_at(address)) return io::name_inside(*symbol, address);
   const auto user = first_users_.find(address);
   return user == first_users_.end() ? std::string(kind) : fmt::format("{}.{}", user->second, kind);

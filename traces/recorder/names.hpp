@@ -18,7 +18,12 @@ class Names {
  public:
   /// Takes in a Module, Path or Frame entry.
   void note(const Entry& entry);
-  void forget(std::uint64_t object) { first_users_.erase(object); }
+  /// The object has this name, whatever its address says.
+  void give(std::uint64_t object, std::string name) { given_[object] = std::move(name); }
+  void forget(std::uint64_t object) {
+    first_users_.erase(object);
+    given_.erase(object);
+  }
 
   /// `work_lock`, `pool+0x28`, or `first_user.kind` for an object without a symbol.
   std::string object_name(std::uint64_t address, std::string_view kind);
@@ -43,6 +48,7 @@ class Names {
   std::map<std::string, io::ElfFile> files_;
   std::unordered_map<std::uint64_t, Code> code_;
   std::unordered_map<std::uint64_t, std::string> first_users_;
+  std::unordered_map<std::uint64_t, std::string> given_;
 };
 
 }  // namespace subutai::recorder

@@ -21,7 +21,7 @@ using traces::ThreadNumber;
 
 /// Follows the log with the state of every object. A call is written only once it has completed,
 /// so a log that stops anywhere leaves nobody waiting.
-class Translator {
+class Translator final : public LiveTranslation {
  public:
   void take(const Entry& entry, std::uint64_t position) {
     if (entry.tag == Tag::Module || entry.tag == Tag::Path || entry.tag == Tag::Frame) {
@@ -35,7 +35,25 @@ class Translator {
     follow(entry, position);
   }
 
-  Translation finish() && {
+  std::uint64_t append(const Entry& entry) override {
+    take(entry, appended_);
+    return appended_++;
+  }
+  void name(std::uint64_t object, std::string name) override {
+    names_.give(object, std::move(name));
+  }
+  void add_event(ThreadNumber thread, Event event) override { emit(thread, event); }
+  void add_mark(ThreadNumber thread, const std::string& name) override {
+    const auto [place, is_new] = marks_.try_emplace(name);
+    if (is_new) {
+      place->second = add_object(ObjectKind::Mark);
+      draft_.objects.back().name = name;
+      draft_.objects.back().wanted = true;
+    }
+    emit(thread, Event(Op::Mark, place->second));
+  }
+
+  Translation finish() && override {
     if (threads_.empty()) add_thread(0, 0);
     // Locks that are still held are released at the end. In a replay their holder could get them
     // first, and their other users would wait for ever.
@@ -315,6 +333,8 @@ class Translator {
   Draft draft_;
   Names names_;
   ThreadNumber thread_ = 0;  // Of the entry at hand.
+  std::uint64_t appended_ = 0;
+  std::map<std::string, ObjectIndex> marks_;
   std::vector<ThreadState> threads_;
   std::vector<ObjectState> objects_;
   std::unordered_map<std::uint64_t, ThreadNumber> handles_;
@@ -327,10 +347,10 @@ class Translator {
 
 Translation translate(std::span<const Entry> log) {
   Translator translator;
-  for (std::size_t position = 0; position < log.size(); ++position) {
-    translator.take(log[position], position);
-  }
+  for (const Entry& entry : log) translator.append(entry);
   return std::move(translator).finish();
 }
+
+std::unique_ptr<LiveTranslation> LiveTranslation::start() { return std::make_unique<Translator>(); }
 
 }  // namespace subutai::recorder

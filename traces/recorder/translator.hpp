@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <set>
 #include <span>
 #include <string>
@@ -28,5 +29,21 @@ struct Translation {
 
 /// Turns a log, or any prefix of one, into a trace that replays to its end.
 Translation translate(std::span<const Entry> log);
+
+/// The same for a log that is never stored, but translated entry by entry as it is made.
+class LiveTranslation {
+ public:
+  static std::unique_ptr<LiveTranslation> start();
+  virtual ~LiveTranslation() = default;
+
+  /// Returns the entry's position in the log.
+  virtual std::uint64_t append(const Entry& entry) = 0;
+  /// Names an object before its first use, for a log that has no modules to take names from.
+  virtual void name(std::uint64_t object, std::string name) = 0;
+  /// For an event that names no object and no thread, such as an access.
+  virtual void add_event(traces::ThreadNumber thread, traces::Event event) = 0;
+  virtual void add_mark(traces::ThreadNumber thread, const std::string& name) = 0;
+  virtual Translation finish() && = 0;
+};
 
 }  // namespace subutai::recorder
