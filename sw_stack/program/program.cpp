@@ -70,6 +70,19 @@ class Program final : public Workload, private LinuxListener {
     const std::string function = find_caller(task, symbols_);
     return function.empty() ? source() : fmt::format("{}, in {}", source(), function);
   }
+  std::string doubt_about_deadlock() const override {
+    for (const Task& task : running_->tasks()) {
+      const Thread& thread = task.thread();
+      if (!thread.signal_pending() ||
+          running_->process().pthreads().ledger().wait_of(thread) == nullptr)
+        continue;
+      return fmt::format(
+          "Thread {} has a signal to handle, which it cannot do while it waits in a back end's "
+          "lock or barrier. Under sync.backend=native it can.",
+          task.number());
+    }
+    return "";
+  }
 
   std::uint64_t instructions() const override {
     std::uint64_t sum = 0;

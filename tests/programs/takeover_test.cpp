@@ -97,6 +97,13 @@ TEST(Takeover, ADeadlockNamesObjectsAndFunctions) {
   }
 }
 
+TEST(Takeover, ADeadlockThatADelayedHandlerCausesSaysSo) {
+  EXPECT_EQ(simulate({guest("shared_objects"), "signal"}, on_backend("native")).status, 0);
+  const Execution run = simulate({guest("shared_objects"), "signal"}, on_backend("subutai"));
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.err, HasSubstr("Thread 1 has a signal to handle"));
+}
+
 TEST(Takeover, AWildMutexIsTheProgramsFault) {
   const Execution run = simulate({guest("shared_objects"), "wild"}, on_backend("subutai"));
   EXPECT_EQ(run.status, 5);
@@ -143,6 +150,14 @@ TEST(OpenMp, ThreadsAtABarrierStillRunTasks) {
     EXPECT_EQ(uses_of(run, "omp.critical"), 40);
     EXPECT_THAT(run.err, HasSubstr("OpenMP tasks"));
   }
+}
+
+TEST(OpenMp, ATaskOfALibraryThatIsLoadedDuringABarrierEndsBeforeIt) {
+  Launch launch = on_backend("subutai", {"limits.simulated_ms=100"});
+  launch.environment = {"OMP_WAIT_POLICY=passive"};
+  const Execution run = simulate({guest("openmp_teams"), guest("late_library.so")}, launch);
+  ASSERT_EQ(run.out, "40 40 40 40 40\n") << run.err;
+  EXPECT_EQ(calls_of(run, "barrier_wait"), 4);
 }
 
 }  // namespace

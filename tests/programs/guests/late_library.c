@@ -6,3 +6,8 @@ void use_library_lock(void) {
   pthread_mutex_lock(&library_lock);
   pthread_mutex_unlock(&library_lock);
 }
+
+void set_in_task(int* flag) {
+#pragma omp task
+  *flag = 1;
+}

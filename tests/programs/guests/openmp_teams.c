@@ -1,5 +1,6 @@
 /* OpenMP's barriers and locks. With -DTASKS it also makes tasks. */
 
+#include <dlfcn.h>
 #include <omp.h>
 
 #include "sync_checks.h"
@@ -87,7 +88,23 @@ static void tasks(void) {
 }
 #endif
 
-int main(void) {
+/* The first task appears while the other threads are already at the barrier. */
+static void late_task(const char* library) {
+  int done = 0;
+#pragma omp parallel num_threads(team)
+  {
+#pragma omp for schedule(dynamic)
+    for (int i = 0; i < 1; ++i) {
+      usleep(100);
+      void (*set_in_task)(int*) = dlsym(dlopen(library, RTLD_NOW), "set_in_task");
+      set_in_task(&done);
+    }
+    EXPECT(done, 1);
+  }
+}
+
+int main(int argc, char** argv) {
+  if (argc > 1) late_task(argv[1]);
   barriers(team);
   barriers(team);
   barriers(2);

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <linux/futex.h>
+#include <signal.h>
 #include <sys/syscall.h>
 
 #include "sync_checks.h"
@@ -62,6 +63,22 @@ __attribute__((noipa)) void lock_one_way(void) {
   EXPECT(pthread_mutex_lock(&pool.lock), 0);
 }
 
+static void release_counter_lock(int number) { pthread_mutex_unlock(&counter_lock); }
+
+static void* take_counter_lock(void* unused) {
+  visit(&counter_lock);
+  return unused;
+}
+
+static void signal_in_lock(void) {
+  signal(SIGUSR1, release_counter_lock);
+  pthread_mutex_lock(&counter_lock);
+  const pthread_t waiter = start(take_counter_lock, NULL);
+  usleep(100);
+  pthread_kill(waiter, SIGUSR1);
+  finish(waiter);
+}
+
 static int word;
 
 static void* sleep_on_word(void* unused) {
@@ -81,6 +98,7 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "counter") == 0) counter();
   if (strcmp(argv[1], "names") == 0) names(argv[2]);
   if (strcmp(argv[1], "deadlock") == 0) lock_one_way();
+  if (strcmp(argv[1], "signal") == 0) signal_in_lock();
   if (strcmp(argv[1], "raw_futex") == 0) raw_futex();
   if (strcmp(argv[1], "wild") == 0) visit((pthread_mutex_t*)64);
   return 0;
