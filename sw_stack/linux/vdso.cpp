@@ -60,7 +60,8 @@ void add_vdso_header(VdsoImage& image) {
   std::ranges::copy(std::string_view(ELFMAG), header.e_ident);
   header.e_ident[EI_CLASS] = ELFCLASS64;
   header.e_ident[EI_DATA] = ELFDATA2LSB;
-  header.e_ident[EI_VERSION] = header.e_version = EV_CURRENT;
+  header.e_ident[EI_VERSION] = EV_CURRENT;
+  header.e_version = EV_CURRENT;
   header.e_type = ET_DYN;
   header.e_machine = EM_RISCV;
   header.e_flags = EF_RISCV_FLOAT_ABI_DOUBLE;
