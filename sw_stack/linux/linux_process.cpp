@@ -126,16 +126,12 @@ void LinuxProcess::end(Task& task, int status) {
 
 void LinuxProcess::fail(Task& task, int signal, const std::string& what) {
   if (!ended()) {
-    const riscv::Registers& registers = task.hart().registers;
-    std::string place = listener_.function_at(registers.pc);
-    if (!place.empty()) {
-      place = fmt::format("in {} at {:#x}", place, registers.pc);
-    } else {
-      // After a wild jump, or in a stripped library, the return address tells more.
-      place = fmt::format("at {:#x}", registers.pc);
-      const std::string caller = listener_.function_at(registers.x[riscv::abi::ra] - 1);
-      if (!caller.empty()) place += " after a call from " + caller;
-    }
+    const Address pc = task.hart().registers.pc;
+    const std::string function = listener_.function_at(pc);
+    const std::string caller = listener_.caller_of(task);
+    std::string place = fmt::format("at {:#x}", pc);
+    if (!function.empty()) place = fmt::format("in {} {}", function, place);
+    if (!caller.empty() && caller != function) place += ", called from " + caller;
     fault_ = fmt::format("thread {}, {}, {}", task.number(), place, what);
     end(task, 128 + signal);
   }

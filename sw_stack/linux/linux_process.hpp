@@ -39,6 +39,8 @@ class LinuxListener {
   virtual void hook_reached(Task& task, std::uint32_t value) = 0;
   // For messages. Each is empty if nothing is known.
   virtual std::string function_at(Address pc) const = 0;
+  /// The program's own function that the task is in, or that called the library that it is in.
+  virtual std::string caller_of(Task& task) const = 0;
   virtual std::string variable_at(Address address) const = 0;
 };
 

@@ -82,15 +82,17 @@ void Signals::set_blocked(Task& task, SignalSet blocked) {
 
 // Sending.
 
+// A blocked signal is kept even if ignored, since it may be waited for, or get a handler in time.
+bool Signals::drops(const Task& task, int signal) const {
+  return is_ignored(signal) && (task.signals.blocked & signal_bit(signal)) == 0;
+}
+
 bool Signals::send(Scheduler& here, Task* target, const SignalInfo& info) {
-  const SignalSet bit = signal_bit(info.number);
-  // A blocked signal is kept even so, since it may be waited for, or get a handler in time.
-  const Task& judge = target != nullptr ? *target : process_.tasks().front();
-  if (is_ignored(info.number) && (judge.signals.blocked & bit) == 0) return true;
+  if (drops(target != nullptr ? *target : process_.tasks().front(), info.number)) return true;
   if (!(target != nullptr ? target->signals.pending : pending_).add(info)) return false;
   if (target == nullptr) {
     alert_a_taker(here, info.number);
-  } else if ((target->signals.wanted() & bit) != 0) {
+  } else if ((target->signals.wanted() & signal_bit(info.number)) != 0) {
     process_.kernel().signal(here, target->thread());
   }
   process_.note_progress();

@@ -85,6 +85,8 @@ class Signals {
   const SignalAction& action(int signal) const { return actions_[signal - 1]; }
   void set_action(int signal, const SignalAction& action);
   SignalSet pending_for(const Task& task) const;
+  /// Whether sending that signal to the task would have no effect.
+  bool drops(const Task& task, int signal) const;
 
   // These may take simulated time, to interrupt another core.
   /// From the core `here`, to one task or, without one, to the process. False if its queue is full.

@@ -24,11 +24,23 @@ struct TimerNotice {
   std::uint32_t tid = 0;
 };
 
+/// Whether its next signal would be dropped.
+bool goes_unheard(LinuxProcess& process, const SignalTimer& timer) {
+  const int signal = timer.info.number;
+  if (signal == 0 || (timer.target != nullptr && timer.target->exited())) return true;
+  const Signals& signals = process.signals();
+  const Task& task = timer.target != nullptr ? *timer.target : process.tasks().front();
+  return (signals.pending_for(task) & signal_bit(signal)) != 0 || signals.drops(task, signal);
+}
+
 void expire_signal_timer(LinuxProcess& process, SignalTimer& timer, Scheduler& here, Cycles due) {
-  // Periods that have passed meanwhile are skipped, so that the handler always comes to an end.
-  const Cycles now = here.core().now();
-  if (timer.period != 0 && timer.period != never)
-    here.start_timer(timer.timer, now + timer.period - (now - due) % timer.period);
+  if (timer.period != 0 && timer.period != never) {
+    // Periods that have passed are skipped. So are a millisecond's more while nobody takes the
+    // signal, or a short period would leave the core no time for anything but interrupts.
+    const Cycles pause = goes_unheard(process, timer) ? process.clocks().cycles_in(1'000'000) : 0;
+    const Cycles earliest = here.core().now() + (timer.period < pause ? pause : 0);
+    here.start_timer(timer.timer, earliest + timer.period - (earliest - due) % timer.period);
+  }
   if (timer.info.number != 0) process.signals().send(here, timer.target, timer.info);
 }
 

@@ -105,6 +105,7 @@ class Program final : public Workload, private LinuxListener {
   }
   void hook_reached(Task& task, std::uint32_t value) override { hooks_->reached(task, value); }
   std::string function_at(Address pc) const override { return symbols_.function_at(pc); }
+  std::string caller_of(Task& task) const override { return find_caller(task, symbols_); }
   std::string variable_at(Address address) const override { return symbols_.variable_at(address); }
 
   Invocation invocation_;

@@ -12,4 +12,7 @@ bool try_trace(std::string_view bytes);
 /// Takes the bytes as a file and, if that is refused, each of their lines as a --set.
 bool try_config(std::string_view bytes);
 
+/// Decodes the bytes as instructions, and loads them as an ELF file. Nothing is written again.
+bool try_program(std::string_view bytes);
+
 }  // namespace subutai::fuzz

@@ -19,6 +19,12 @@ guest_program(observer observer.c)
 guest_program(reservations reservations.c -static)
 
 # Loading, memory, threads and signals.
+program_tests(linux_test.cpp ../fuzz/program_target.cpp)
+guest_program(mappings mappings.c -static)
+guest_program(mishaps mishaps.c -Wno-infinite-recursion)
+guest_program(tasks tasks.c -fexceptions)
+guest_program(static_tasks tasks.c -static)
+guest_program(wild_calls wild_calls.c -static)
 
 # Files.
 program_tests(files_test.cpp)
