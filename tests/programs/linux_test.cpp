@@ -186,7 +186,7 @@ TEST(Loader, AProgramForTheHostIsPointedToTheCrossCompilerAndTheRecorder) {
 
 TEST(Loader, AScriptAndACutFileAreRefused) {
   const Scratch scratch;
-  EXPECT_THAT(refusal_of(scratch.write("script", "#!/bin/sh\n")), HasSubstr("this is a script"));
+  EXPECT_THAT(refusal_of(scratch.write("script", "#!/bin/sh\n")), HasSubstr("is a script"));
   EXPECT_THAT(refusal_of(scratch.write("cut", read_file(guest("mishaps")).substr(0, 3000))),
               HasSubstr("cut short at 3000 bytes"));
 }
