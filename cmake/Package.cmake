@@ -8,7 +8,7 @@ foreach(library ${subutai_folders} riscv linux program)
 endforeach()
 foreach(folder ${subutai_folders})
   install(DIRECTORY ${folder} DESTINATION include/subutai-vp FILES_MATCHING PATTERN *.hpp
-    REGEX "/(platform/cli|traces/data|traces/recorder)$" EXCLUDE)
+    REGEX "/(platform/cli|sw_stack/emit|traces/data|traces/recorder)$" EXCLUDE)
 endforeach()
 
 install(EXPORT SubutaiVP NAMESPACE subutai:: FILE SubutaiVPTargets.cmake

@@ -74,9 +74,10 @@ add_executable(subutai-vp
   cli/resources.cpp
   cli/run_command.cpp
   cli/shared_input.cpp
+  cli/trace_emission.cpp
   cli/trace_output.cpp
   cli/traffic_command.cpp)
-target_link_libraries(subutai-vp PRIVATE subutai::platform subutai::recorder Boost::program_options)
+target_link_libraries(subutai-vp PRIVATE subutai::platform subutai::emit Boost::program_options)
 set_target_properties(subutai-vp PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # No hot path runs through here, and the JSON library is slow to optimize.

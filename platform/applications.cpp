@@ -52,7 +52,7 @@ void check_backends(const Config& config, std::span<const Application> applicati
 }
 
 guest::Workloads make_workloads(const Config& config, std::span<const Application> applications,
-                                Visibility visibility) {
+                                Visibility visibility, guest::ExecutionObserver* observer) {
   check_backends(config, applications);
   std::vector<const traces::Trace*> traces;
   for (const Application& application : applications) {
@@ -65,7 +65,7 @@ guest::Workloads make_workloads(const Config& config, std::span<const Applicatio
   for (const Application& application : applications) {
     if (const auto* program = std::get_if<guest::Invocation>(&application)) {
       workloads.push_back(guest::make_program(
-          visibility == Visibility::Seen ? *program : unseen(*program), config.program));
+          visibility == Visibility::Seen ? *program : unseen(*program), config.program, observer));
     } else {
       workloads.push_back(
           std::make_unique<guest::Replay>(std::get<traces::Trace>(application), config.replay));

@@ -8,6 +8,10 @@
 #include "sw_stack/workload/workload.hpp"
 #include "traces/trace.hpp"
 
+namespace subutai::guest {
+class ExecutionObserver;
+}
+
 namespace subutai::platform {
 
 /// A trace to replay or a program to execute. Unlike a workload, it can be run many times.
@@ -25,8 +29,10 @@ enum class Visibility : std::uint8_t { Seen, Unseen };
 /// Throws InputError if the configured back ends refuse any of them.
 void check_backends(const Config& config, std::span<const Application> applications);
 
-/// One workload for each application. Both must outlive them. Throws InputError.
+/// One workload for each application. Both must outlive them. An observer is for a single program.
+/// Throws InputError.
 guest::Workloads make_workloads(const Config& config, std::span<const Application> applications,
-                                Visibility visibility = Visibility::Seen);
+                                Visibility visibility = Visibility::Seen,
+                                guest::ExecutionObserver* observer = nullptr);
 
 }  // namespace subutai::platform

@@ -10,6 +10,7 @@
 #include "sim/errors.hpp"
 #include "sim/wheel_driver.hpp"
 #include "sw_stack/guest.hpp"
+#include "sw_stack/program/execution_observer.hpp"
 #include "traces/summary.hpp"
 
 namespace subutai::platform {
@@ -63,6 +64,7 @@ Json run_once(const Config& config, guest::Workloads workloads, const Simulation
     if (events_done) events_done(guest.calls().events_done);
     if (options.executed) options.executed(instructions_so_far(guest), clock.to_ns(wheel.now()));
   });
+  if (options.execution_observer != nullptr) options.execution_observer->run_stopped();
 
   if (guest.finished()) {
     FinishedRun run{config, guest, hardware->chip.stats(), wheel.now(), wheel.events_fired()};
@@ -134,8 +136,9 @@ Json simulate(const Config& config, std::span<const traces::Trace> traces,
 
 Json simulate(const Config& config, std::span<const Application> applications,
               const SimulationOptions& options, const std::function<void(double)>& progress) {
-  Repeatable all{[applications](const Config& of_run, Visibility visibility) {
-    return make_workloads(of_run, applications, visibility);
+  Repeatable all{[applications, &options](const Config& of_run, Visibility visibility) {
+    return make_workloads(of_run, applications, visibility,
+                          visibility == Visibility::Seen ? options.execution_observer : nullptr);
   }};
   const bool counts_events = progress && !has_programs(applications);
   for (const Application& application : applications) {

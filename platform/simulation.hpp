@@ -24,6 +24,7 @@ struct SimulationOptions {
   Visibility visibility = Visibility::Seen;
   /// Is told now and then how many instructions the programs have executed, and the time in ns.
   std::function<void(std::uint64_t, std::uint64_t)> executed{};
+  guest::ExecutionObserver* execution_observer = nullptr;  ///< For a run of one program.
 };
 
 /// Builds the chip, replays the traces on it and returns the results (docs/reference/results.md).

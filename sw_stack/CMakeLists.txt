@@ -44,3 +44,4 @@ subutai_library(sw_stack
 
 add_subdirectory(linux)
 add_subdirectory(program)
+add_subdirectory(emit)

@@ -34,6 +34,7 @@ class TraceBuilder {
   void add_wait(ObjectIndex condition, const Wait& wait);
   void add_handle(Handle handle);
   void mark_as_recorded() { trace_.recorded = true; }
+  void set_thinning(ThinnedFor caches) { trace_.thinned_for = caches; }
   /// The warning will be shown with every result of the trace.
   void add_warning(std::string warning);
 

@@ -14,6 +14,7 @@
 #include "traces/builder.hpp"
 #include "traces/limits.hpp"
 #include "traces/syntax.hpp"
+#include "traces/thinning.hpp"
 #include "traces/words.hpp"
 
 namespace subutai::traces {
@@ -74,6 +75,7 @@ class Parser {
   void parse_comment(std::string_view line) {
     const std::string comment = boost::trim_copy(std::string(line));
     if (comment.starts_with(recording_comment)) builder_.mark_as_recorded();
+    if (const auto caches = parse_thinning(comment)) builder_.set_thinning(*caches);
     if (comment.starts_with(warning_comment))
       builder_.add_warning(comment.substr(warning_comment.size()));
   }

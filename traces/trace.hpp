@@ -146,6 +146,12 @@ struct Thread {
   bool created = false;       ///< By a `create`; otherwise it starts at time 0.
 };
 
+/// Thinned accesses give the misses of an L1 cache whose sets are a multiple of these.
+struct ThinnedFor {
+  std::uint32_t data_sets = 1;
+  std::uint32_t instruction_sets = 1;
+};
+
 struct Trace {
   std::string source;  ///< The file's name, for messages.
   std::vector<Program> programs;
@@ -157,6 +163,7 @@ struct Trace {
   /// From the comments before the first thread: "# Recorded ..." and each "# Warning: ...".
   bool recorded = false;
   std::vector<std::string> warnings;
+  std::optional<ThinnedFor> thinned_for{};  ///< From "# Accesses: ...".
 
   const Handle& handle(ObjectIndex object) const { return handles[objects[object].count]; }
   const Rotation& rotation(ObjectIndex location) const {

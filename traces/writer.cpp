@@ -4,6 +4,7 @@
 
 #include "traces/limits.hpp"
 #include "traces/syntax.hpp"
+#include "traces/thinning.hpp"
 
 namespace subutai::traces {
 namespace {
@@ -96,6 +97,7 @@ void write_header(io::CompressedOutput& out, const std::vector<std::string>& com
 void write_trace(const Trace& trace, io::CompressedOutput& out,
                  const std::vector<std::string>& comments) {
   write_header(out, comments);
+  if (trace.thinned_for) out.print("{}\n", thinning_comment(*trace.thinned_for));
   for (const std::string& warning : trace.warnings) out.print("{}{}\n", warning_comment, warning);
   const auto apart = [](const Thread& left, const Thread& right) {
     return left.program != right.program || left.number + 1 != right.number;

@@ -63,10 +63,21 @@ Trap Engine::run(models::Core& core, Registers& registers) {
 
   if (std::exchange(reservation_, std::nullopt)) l1d_->release();
   catch_up();
+  // Under another order of the calls, any line may have changed hands before the hart goes on.
+  if (observation_) {
+    observation_->data.flush(l1d_->hit_table());
+    observation_->fetches.flush(l1i_->hit_table());
+  }
+  last_poll_.reset();
   save_registers();
   registers_ = nullptr;
   if (trap_->cause == Trap::Cause::Interrupt) stopping_ = false;
   return *std::exchange(trap_, std::nullopt);
+}
+
+void Engine::observe_accesses(AccessObserver& observer, FilterSets sets) {
+  observation_ = std::make_unique<Observation>(
+      Observation{observer, AccessFilter(sets.data), AccessFilter(sets.instructions)});
 }
 
 void Engine::save_registers() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/memory/l1_cache.hpp"
+#include "models/riscv/access_filter.hpp"
 #include "models/riscv/code_cache.hpp"
 #include "models/riscv/float_state.hpp"
 #include "models/riscv/hart.hpp"
@@ -26,6 +27,7 @@ class Engine {
   void stop();
   bool is_spinning(const Registers& registers) const;
   void touch(models::Core& core, Address physical, Use use);
+  void observe_accesses(AccessObserver& observer, FilterSets sets);
   HartStats stats() const;
 
   /// Makes a hart that sleeps in a loop look again.
@@ -84,6 +86,18 @@ class Engine {
     bool is_waiting = false;  ///< Not while it is still catching up.
     bool woken = false;
   };
+  /// An atomic that has left its word as it was.
+  struct Poll {
+    Address address = 0;
+    std::uint64_t value = 0;
+    std::uint64_t instructions = 0;
+    Cycles time = 0;
+  };
+  struct Observation {
+    AccessObserver& observer;
+    AccessFilter data;
+    AccessFilter fetches;
+  };
 
   // Time, in engine.cpp.
   void run_slice();
@@ -124,8 +138,11 @@ class Engine {
 
   // Memory, in engine_memory.cpp.
   const Page* translate(Address address, Use use);
-  bool enter(Address address, Use use, const Page& page);
-  bool refill(Address address, Address bytes, Use use);
+  // `unsettled` is what the hart has executed of its slice, if that is not in `lead_` yet.
+  bool enter(Address address, Use use, const Page& page, Tally unsettled = 0);
+  bool enter_observed(Address address, Use use, const Page& page, Tally unsettled);
+  bool refill(Address address, Address bytes, Use use, Tally unsettled = 0);
+  Tally unsettled_at(const Op* op, Tally tally) const { return tally + op->before - slice_start_; }
   std::byte* reach(Address address, Use use, bool keeps_line = false);
   void miss(Address physical, Use use);
   bool transfer(Address address, Address bytes, Use use, std::uint64_t& value);
@@ -139,6 +156,7 @@ class Engine {
 
   // Spinning, in engine_spin.cpp.
   void spin();
+  void note_poll(Address address, std::uint64_t value);
   std::optional<Round> cost_of_round();
   std::optional<std::uint64_t> peek(Address address, Address bytes) const;
   void sleep(const Round& round, std::uint64_t most_rounds);
@@ -147,6 +165,7 @@ class Engine {
   Translations& translations_;
   const HartParams& params_;
   HartStats stats_;
+  std::unique_ptr<Observation> observation_;
 
   // Of the current run().
   models::Core* core_ = nullptr;
@@ -170,6 +189,7 @@ class Engine {
   Cycles stalled_since_ = never;
   std::shared_ptr<const SpinLoop> loop_;  ///< The one that the hart was in last.
   std::optional<Sleep> sleep_;
+  std::optional<Poll> last_poll_;
   std::vector<Address> watched_;
   bool stopping_ = false;
   bool passes_hook_ = false;

@@ -46,8 +46,11 @@ const Page* Engine::translate(Address address, Use use) {
 
 // Makes the hit table serve this use of the address, if that takes no time. The table lets every
 // entry be loaded from, as RISC-V does every page that may be written.
-bool Engine::enter(Address address, Use use, const Page& page) {
+bool Engine::enter(Address address, Use use, const Page& page, Tally unsettled) {
   if (timed_) {
+    if (observation_) [[unlikely]] {
+      return enter_observed(address, use, page, unsettled);
+    }
     return cache_for(use).enter(line_of(address), physical_line(page, address),
                                 page.host + line_of(address % page_bytes), use == Use::Store,
                                 page.writable || use == Use::Store);
@@ -60,10 +63,24 @@ bool Engine::enter(Address address, Use use, const Page& page) {
   return true;
 }
 
-[[gnu::noinline]] bool Engine::refill(Address address, Address bytes, Use use) {
+// A load never brings the right to store, or the line's first store would go unseen.
+[[gnu::noinline]] bool Engine::enter_observed(Address address, Use use, const Page& page,
+                                              Tally unsettled) {
+  const Address line = line_of(address), physical = physical_line(page, address);
+  models::L1Cache& cache = cache_for(use);
+  const bool stores = use == Use::Store;
+  if (!cache.enter(line, physical, page.host + line % page_bytes, stores, stores)) return false;
+  (use == Use::Fetch ? observation_->fetches : observation_->data)
+      .admit(line, physical, cache.hit_table());
+  floats.give_back();
+  observation_->observer.accessed(physical, use, lead_ + cycles_in(unsettled) * slowness_);
+  return true;
+}
+
+[[gnu::noinline]] bool Engine::refill(Address address, Address bytes, Use use, Tally unsettled) {
   if (data->tag_for(address, bytes) != data->tag_for(address, 1)) return false;
   const Page* page = translate(address, use);
-  return page != nullptr && enter(address, use, *page);
+  return page != nullptr && enter(address, use, *page, unsettled);
 }
 
 // Gets the right to one line, and returns where the address is on the host, or null after a fault.
@@ -138,7 +155,7 @@ bool Engine::transfer(Address address, Address bytes, Use use, std::uint64_t& va
 // After a refill the instruction starts again, and hits. The rest is kept out of line, so that the
 // compiler can make that call a jump too.
 void Engine::fetch_slowly(const Op* op, Tally tally) {
-  if (refill(op->pc + op->imm, 1, Use::Fetch)) return start_at(op, tally);
+  if (refill(op->pc + op->imm, 1, Use::Fetch, unsettled_at(op, tally))) return start_at(op, tally);
   fetch_with_waiting(op, tally);
 }
 
@@ -149,7 +166,7 @@ void Engine::fetch_slowly(const Op* op, Tally tally) {
 void Engine::load_slowly(const Op* op, Tally tally, Address bytes, Function extend,
                          std::uint64_t* rd) {
   const Address address = x[op->rs1] + op->imm;
-  if (refill(address, bytes, Use::Load)) return start_at(op, tally);
+  if (refill(address, bytes, Use::Load, unsettled_at(op, tally))) return start_at(op, tally);
   load_with_waiting(op, tally, bytes, extend, rd);
 }
 
@@ -163,7 +180,7 @@ void Engine::load_slowly(const Op* op, Tally tally, Address bytes, Function exte
 
 void Engine::store_slowly(const Op* op, Tally tally, Address bytes, std::uint64_t value) {
   const Address address = x[op->rs1] + op->imm;
-  if (refill(address, bytes, Use::Store)) return start_at(op, tally);
+  if (refill(address, bytes, Use::Store, unsettled_at(op, tally))) return start_at(op, tally);
   store_with_waiting(op, tally, bytes, value);
 }
 
@@ -190,6 +207,8 @@ void Engine::amo(const Op* op, Tally tally, Address bytes, Function function) {
     const std::uint64_t result = function(old, extend_atomic(x[own.rs2], bytes));
     std::memcpy(host, &result, bytes);
     x[own.rd] = old;
+    if (extend_atomic(result, bytes) == old) return note_poll(address, old);
+    last_poll_.reset();
   });
 }
 
@@ -217,6 +236,7 @@ void Engine::load_reserved(const Op* op, Tally tally, Address bytes) {
                     .made = core_->now(),
                     .held_until = core_->now() + std::max<Cycles>(params_.reservation_cycles, 1)};
     x[own.rd] = reservation_->value;
+    note_poll(address, reservation_->value);
     if (!timed_) return;
     l1d_->reserve(reservation_->line);
     l1d_->hold(reservation_->line, reservation_->held_until);
@@ -244,6 +264,7 @@ void Engine::store_conditional(const Op* op, Tally tally, Address bytes) {
       std::byte* host = reach(address, Use::Store);
       if (host == nullptr) return;
       std::memcpy(host, &x[own.rs2], bytes);
+      if (read_atomic(host, bytes) != reservation_->value) last_poll_.reset();
       if (timed_)
         l1d_->hold(reservation_->line, std::min(reservation_->held_until, core_->now() + lead_));
     }

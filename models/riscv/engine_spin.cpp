@@ -11,6 +11,8 @@ namespace {
 constexpr std::uint64_t fewest_rounds = 4;
 /// A counted loop sleeps no longer at a time, so that its end is a cycle that the clock can hold.
 constexpr Cycles longest_sleep = Cycles{1} << 48;
+/// Two atomics that lie further apart have had real work between them.
+constexpr std::uint64_t longest_poll_instructions = 256;
 
 }  // namespace
 
@@ -49,6 +51,14 @@ void Engine::spin() {
   if (!was_timed) return;
   l1d_->count_hits(rounds * round->loads);
   l1i_->count_hits(rounds * round->fetches);
+}
+
+void Engine::note_poll(Address address, std::uint64_t value) {
+  const Poll poll{address, value, stats_.instructions, core_->now() + lead_};
+  const std::optional<Poll> last = std::exchange(last_poll_, poll);
+  if (last && last->address == address && last->value == value &&
+      poll.instructions - last->instructions <= longest_poll_instructions)
+    stats_.poll_cycles += poll.time - last->time;
 }
 
 // Nothing if a fetch would miss.

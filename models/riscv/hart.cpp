@@ -15,6 +15,9 @@ bool Hart::is_spinning() const { return engine_->is_spinning(registers); }
 void Hart::touch(models::Core& core, Address physical, Use use) {
   engine_->touch(core, physical, use);
 }
+void Hart::observe_accesses(AccessObserver& observer, FilterSets sets) {
+  engine_->observe_accesses(observer, sets);
+}
 HartStats Hart::stats() const { return engine_->stats(); }
 
 }  // namespace subutai::riscv

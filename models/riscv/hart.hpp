@@ -33,6 +33,23 @@ struct HartStats {
   std::uint64_t data_misses = 0;
   Cycles stall_cycles = 0;  ///< Waiting for the caches.
   Cycles spin_cycles = 0;   ///< In loops that only wait for another thread's store.
+  /// Repeating an atomic that changes nothing, as on a lock that is taken. It is not slept through.
+  Cycles poll_cycles = 0;
+};
+
+/// The sizes of the two AccessFilters.
+struct FilterSets {
+  std::uint32_t data = 0;
+  std::uint32_t instructions = 0;
+};
+
+/// Is told of a timed hart's accesses, but not of repeats. A line is reported anew once it has left
+/// the filter or the L1, for its first store, and after the hart has stopped for any reason.
+class AccessObserver {
+ public:
+  virtual ~AccessObserver() = default;
+  /// `line` is physical. The hart is `lead` cycles ahead of the chip.
+  virtual void accessed(Address line, Use use, Cycles lead) = 0;
 };
 
 class Engine;
@@ -62,6 +79,9 @@ class Hart {
   /// load or a store would, and leaves its data alone. The right is still held when this returns,
   /// so what the caller then does in host memory, before it spends time, is atomic.
   void touch(models::Core& core, Address physical, Use use);
+
+  /// Before the first run(). It changes no simulated time.
+  void observe_accesses(AccessObserver& observer, FilterSets sets);
 
   /// With the stall or the spin in progress.
   HartStats stats() const;

@@ -18,7 +18,7 @@ std::vector<Option> with_common_options(std::vector<Option> own = {});
 Config config_from(const Arguments& arguments);
 
 /// The options that name a file which the command itself writes.
-inline constexpr std::array output_options = {"json", "timeline", "vcd", "output"};
+inline constexpr std::array output_options = {"json", "timeline", "vcd", "emit-trace", "output"};
 /// The operands, and the files of settings.
 std::vector<std::string> inputs_named_by(const Arguments& arguments);
 /// One path for all names of a file. Empty if it cannot be found out.

@@ -3,6 +3,7 @@
 #include "platform/cli/common.hpp"
 #include "platform/cli/open_applications.hpp"
 #include "platform/cli/progress_bar.hpp"
+#include "platform/cli/trace_emission.hpp"
 #include "platform/results/program_summary.hpp"
 #include "platform/results/summary.hpp"
 #include "platform/simulation.hpp"
@@ -34,12 +35,35 @@ Json simulate_with_progress(const Config& config, std::span<Application> applica
   return simulate(config, applications, options);
 }
 
+/// A run that does not end still leaves its trace.
+Json simulate_and_emit(const Config& config, std::span<Application> applications,
+                       SimulationOptions options, TraceEmission* emission) {
+  if (emission == nullptr) return simulate_with_progress(config, applications, options);
+  options.execution_observer = &emission->observer();
+  try {
+    return simulate_with_progress(config, applications, options);
+  } catch (const Deadlocked&) {
+    emission->deliver("deadlocked");
+    throw;
+  } catch (const TimeLimitReached&) {
+    emission->deliver("was still running at limits.simulated_ms");
+    throw;
+  }
+}
+
+const guest::Invocation* only_program(const std::vector<Operand>& operands) {
+  const auto* program = std::get_if<ProgramDescription>(&operands.front());
+  return operands.size() == 1 && program != nullptr ? &program->invocation : nullptr;
+}
+
 int run_applications(const Arguments& arguments) {
   const Config config = config_from(arguments);
   const Clock clock = config.clock;
   const Window window = window_from(arguments, clock);
   Report report(arguments);
-  OpenApplications applications(arguments, read_operands(arguments), {&config, 1});
+  const std::vector<Operand> operands = read_operands(arguments);
+  const auto emission = TraceEmission::requested_by(arguments, config, only_program(operands));
+  OpenApplications applications(arguments, operands, {&config, 1});
   if (has_programs(applications.all())) report.leave_output_to_programs();
 
   SimulationOptions options;
@@ -59,10 +83,11 @@ int run_applications(const Arguments& arguments) {
         &waveform.emplace(output_path(arguments, "vcd"), config.tiles_with_units, clock, window);
   }
 
-  const Json results = simulate_with_progress(config, applications.all(), options);
+  const Json results = simulate_and_emit(config, applications.all(), options, emission.get());
   if (timeline) timeline->commit();
   if (waveform) waveform->commit();
   report.deliver(results, summarize_results(results));
+  if (emission) emission->deliver();
   return a_program_failed(results) ? program_failed_status : 0;
 }
 
@@ -72,12 +97,12 @@ Command run_command() {
   return {.name = "run",
           .usage = "[OPTION]... [FILE]... [-- PROGRAM [ARG]...]",
           .summary = "Simulate programs or traces that share the chip, and say where the time went",
-          .options = with_common_options(with_program_options(
+          .options = with_common_options(with_program_options(with_emit_options(
               {{"timeline", "FILE", "Write Chrome trace JSON, for Perfetto"},
                {"vcd", "FILE", "Write the sync units' states as waveforms"},
                {"from-us", "T", "Start those two files at this simulated time"},
                {"to-us", "T", "End them at this simulated time"},
-               {"private-files", "", "Let only the program see the files that it writes"}})),
+               {"private-files", "", "Let only the program see the files that it writes"}}))),
           .min_operands = 1,
           .max_operands = Command::many,
           .run = run_applications};

@@ -17,6 +17,16 @@ guest::ReplayStats sum_over_replays(const FinishedRun& run) {
   return sum;
 }
 
+void warn_of_thinning(const guest::Process& process, std::string_view key,
+                      const models::CacheParams& cache, std::uint32_t filter_sets, Json& warnings) {
+  const std::uint64_t sets = cache.lines() / cache.ways;
+  if (sets % filter_sets == 0) return;
+  warnings.push_back(fmt::format(
+      "{}: its accesses were thinned for caches with a multiple of {} sets, and {} has {}, so "
+      "some misses are lacking; use a larger cache or fewer ways, or execute the program",
+      application_name(process), filter_sets, key, sets));
+}
+
 }  // namespace
 
 Json describe_replay(const FinishedRun& run) {
@@ -28,6 +38,11 @@ void warn_about_replay(const FinishedRun& run, Json& warnings) {
   for (const guest::Process& process : run.guest.processes()) {
     for (const std::string& warning : run.reports[process.number()].warnings)
       warnings.push_back(fmt::format("{}: {}", application_name(process), warning));
+    if (const auto& caches = run.reports[process.number()].thinned_for) {
+      const models::MemoryParams& memory = run.config.memory;
+      warn_of_thinning(process, "cache.l1d", memory.l1d, caches->data_sets, warnings);
+      warn_of_thinning(process, "cache.l1i", memory.l1i, caches->instruction_sets, warnings);
+    }
   }
   const guest::CallStats& stats = run.guest.calls();
   const guest::ReplayStats replays = sum_over_replays(run);

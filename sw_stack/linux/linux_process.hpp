@@ -12,6 +12,7 @@
 #include "sw_stack/linux/params.hpp"
 #include "sw_stack/linux/signal_timer.hpp"
 #include "sw_stack/linux/task.hpp"
+#include "sw_stack/linux/task_observer.hpp"
 #include "sw_stack/workload/process.hpp"
 
 namespace subutai::guest {
@@ -107,6 +108,8 @@ class LinuxProcess {
   /// Settles the exit status. No task makes another system call, and the first to notice ends all.
   void end(Task& task, int status);
   bool ended() const { return exit_status_.has_value(); }
+  /// As in ProgramReport.
+  const std::string& fault() const { return fault_; }
   /// Ends the program as a fault does. `what` completes "thread 3, in main, ...".
   [[noreturn]] void fail(Task& task, int signal, const std::string& what);
   /// Gets the arguments of each `writev`, to keep what the dynamic loader says as it gives up.
@@ -119,6 +122,8 @@ class LinuxProcess {
   /// Fills in all but what only the listener can know. Throws InputError if the loader found no
   /// library that the program needs.
   ProgramReport report() const;
+
+  TaskObserver* observer = nullptr;
 
   // What system calls keep for it.
   Address heap_end = 0;

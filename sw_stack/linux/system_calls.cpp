@@ -71,6 +71,7 @@ void make_system_call(Task& task) {
   }
 
   const SystemCall& call = row_of(number);
+  if (process.observer != nullptr) process.observer->system_call_began(task, call);
   task.thread().charge_to(call.account);
   task.thread().execute(costs.system_call_cycles);
   if (process.ended()) return task.exit();
@@ -78,6 +79,8 @@ void make_system_call(Task& task) {
   if (number == write_vector_call) process.overhear_loader(task, arguments);
   const std::int64_t result = result_of(task, call, arguments);
   process.log().returned(task, call, shown, task.exited() ? std::nullopt : std::optional(result));
+  if (process.observer != nullptr)
+    process.observer->system_call_ended(task, call, arguments, result);
   if (result == -EINTR && restarts(task, call, arguments)) {
     registers.pc -= ecall_bytes;
   } else {

@@ -50,6 +50,7 @@ std::int64_t clone_thread(Task& parent, const CloneRequest& request) {
   };
   if (asks_for(CLONE_PARENT_SETTID)) store_tid(request.parent_tid);
   if (asks_for(CLONE_CHILD_SETTID)) store_tid(request.child_tid);
+  if (process.observer != nullptr) process.observer->task_created(parent, child);
   process.kernel().launch(parent.thread(), child.thread());
   return child.tid();
 }

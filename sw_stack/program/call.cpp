@@ -37,14 +37,15 @@ Holds& Call::holds() const {
   return state.holds[task.number()];
 }
 
-SyncObject& Call::count_as(traces::Op op, SyncObject& object) {
+SyncObject& Call::count_as(traces::Op op, SyncObject& object, const CallTerms& terms) {
+  if (state.observer != nullptr) state.observer->call_began(task, op, object, terms);
   event = CallEvent{op, begin_};
   if (task.process().process().kernel().observer() != nullptr) event->object = object.name;
   return object;
 }
 
 bool Call::lock(SyncObject& mutex, Cycles deadline) {
-  count_as(traces::Op::Lock, mutex);
+  count_as(traces::Op::Lock, mutex, {deadline});
   CallEvent& counted = event.value();
   if (deadline == never) {
     counted.queued = pthreads.lock(thread, mutex);

@@ -43,6 +43,7 @@ class Holds {
 struct CallState {
   Objects objects;
   CLibrary c_library;
+  ExecutionObserver* observer = nullptr;
   std::deque<Holds> holds{};  ///< By task.
   /// Those last waited on with a mutex that is left to glibc, which must then signal them too.
   std::set<Address> native_conditions{};
@@ -67,7 +68,7 @@ class Call {
   Holds& holds() const;
 
   /// Counts the call as this event, and returns the object.
-  SyncObject& count_as(traces::Op op, SyncObject& object);
+  SyncObject& count_as(traces::Op op, SyncObject& object, const CallTerms& terms = {});
   /// Takes the mutex, unless the deadline comes first. Only a lock that succeeds is counted.
   bool lock(SyncObject& mutex, Cycles deadline = never);
   /// Does nothing unless some thread holds the mutex.
@@ -81,6 +82,7 @@ class Call {
   CallState& state;
   Objects& objects;
   std::optional<CallEvent> event;
+  bool missed_signal = false;  ///< A wait on a condition counts even if it gives up.
 
  private:
   Cycles begin_;

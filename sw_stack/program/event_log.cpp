@@ -17,12 +17,25 @@ void EventLog::watch_threads(const Module& module, Hooks& hooks) {
   for (const auto& row : rows) {
     const Address entry = module.address_of(row.first);
     if (entry == 0) continue;
+    if (row.second == Op::Join) watch_join(entry, hooks);
     hooks.watch(entry, [this, &hooks, op = row.second](Task& task) {
       hooks.on_return(task, [this, op, begin = task.thread().now()](Task& caller, bool returned) {
         if (returned && caller.hart().registers.x[riscv::abi::a0] == 0) record(caller, {op, begin});
       });
     });
   }
+  watch_join(module.address_of("pthread_tryjoin_np"), hooks);
+}
+
+void EventLog::watch_join(Address entry, Hooks& hooks) {
+  if (observer_ == nullptr || entry == 0) return;
+  hooks.watch(entry, [this, &hooks](Task& task) {
+    observer_->join_began(task, task.hart().registers.x[riscv::abi::a0]);
+    hooks.on_return(task, [this](Task& caller, bool returned) {
+      if (returned && caller.hart().registers.x[riscv::abi::a0] == 0)
+        observer_->join_succeeded(caller);
+    });
+  });
 }
 
 void EventLog::record(Task& task, const CallEvent& event) {

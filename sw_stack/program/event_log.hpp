@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sw_stack/program/execution_observer.hpp"
 #include "sw_stack/program/hooks.hpp"
 #include "sw_stack/program/symbols.hpp"
 
@@ -16,7 +17,11 @@ struct CallEvent {
 /// Every call that is taken over or observed ends here, in the statistics and the timeline.
 class EventLog {
  public:
-  explicit EventLog(Process& process) : process_(process) {}
+  EventLog(Process& process, ExecutionObserver* observer)
+      : process_(process), observer_(observer) {}
+
+  /// Null if there is none.
+  ExecutionObserver* observer() const { return observer_; }
 
   /// Observes the module's `pthread_create` and `pthread_join`, which always run natively.
   void watch_threads(const Module& module, Hooks& hooks);
@@ -24,7 +29,10 @@ class EventLog {
   void record(Task& task, const CallEvent& event);
 
  private:
+  void watch_join(Address entry, Hooks& hooks);
+
   Process& process_;
+  ExecutionObserver* observer_;
 };
 
 }  // namespace subutai::guest

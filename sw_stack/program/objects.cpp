@@ -39,6 +39,7 @@ SyncObject& Objects::add(Task& task, Address address, const Traits& traits) {
     namesakes.unnumbered = &object;
   }
   living_[address] = {&object, &namesakes, number};
+  if (observer_ != nullptr) observer_->object_made(task, object, plain);
   return object;
 }
 
@@ -53,6 +54,7 @@ void Objects::remove(Task& task, Address address) {
   const auto& [object, namesakes, number] = removed.mapped();
   namesakes->free_numbers.insert(number);
   namesakes->unnumbered = nullptr;
+  if (observer_ != nullptr) observer_->object_ended(task, *object);
   process_.objects().remove(task.thread(), *object);
 }
 

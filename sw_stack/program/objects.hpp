@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "sw_stack/program/execution_observer.hpp"
 #include "sw_stack/program/symbols.hpp"
 
 namespace subutai::guest {
@@ -22,7 +23,8 @@ class Objects {
     bool in_memory = true;  ///< False if its address is only a key.
   };
 
-  Objects(Process& process, const Symbols& symbols) : process_(process), symbols_(symbols) {}
+  Objects(Process& process, const Symbols& symbols, ExecutionObserver* observer)
+      : process_(process), symbols_(symbols), observer_(observer) {}
 
   // These two take no simulated time.
   /// Null unless an object of that kind lives there.
@@ -67,6 +69,7 @@ class Objects {
 
   Process& process_;
   const Symbols& symbols_;
+  ExecutionObserver* observer_;
   std::unordered_map<Address, Entry> living_;
   std::map<std::string, Namesakes> names_;
   std::set<std::string> used_overrides_;

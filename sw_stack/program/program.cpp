@@ -37,9 +37,10 @@ std::optional<std::string> unseen_waiting(const ProgramReport& report, const Pro
 /// A Linux process, and all that acts on the symbols of the code that it loads.
 class Program final : public Workload, private LinuxListener {
  public:
-  Program(Invocation invocation, const ProgramParams& params)
+  Program(Invocation invocation, const ProgramParams& params, ExecutionObserver* observer)
       : invocation_(std::move(invocation)),
         params_(params),
+        observer_(observer),
         content_hash_(hash_of_file(invocation_.program)) {}
 
   std::string source() const override { return invocation_.program; }
@@ -48,14 +49,16 @@ class Program final : public Workload, private LinuxListener {
     LinuxListener& listener = *this;
     running_ = std::make_unique<LinuxProcess>(process, invocation_, params_, listener);
     hooks_ = std::make_unique<Hooks>(running_->memory().mmu());
-    log_ = std::make_unique<EventLog>(process);
-    region_ = std::make_unique<RegionMarks>(*running_, *hooks_, symbols_);
+    log_ = std::make_unique<EventLog>(process, observer_);
+    region_ = std::make_unique<RegionMarks>(*running_, *hooks_, symbols_, observer_);
   }
   void add_objects() override {
     if (!running_->process().objects().is_native())
       takeover_ = std::make_unique<Takeover>(*running_, *hooks_, symbols_, *log_);
   }
   void start() override {
+    running_->observer = observer_;
+    if (observer_ != nullptr) observer_->started(*running_);
     running_->start();
     if (!symbols_.modules().empty() && symbols_.modules().front().file.is_static())
       region_->check_function();
@@ -110,6 +113,7 @@ class Program final : public Workload, private LinuxListener {
 
   Invocation invocation_;
   const ProgramParams& params_;
+  ExecutionObserver* observer_;
   std::string content_hash_;
   Symbols symbols_;
   std::unique_ptr<LinuxProcess> running_;
@@ -139,9 +143,10 @@ WorkloadReport Program::report() const {
 
 }  // namespace
 
-std::unique_ptr<Workload> make_program(Invocation invocation, const ProgramParams& params) {
+std::unique_ptr<Workload> make_program(Invocation invocation, const ProgramParams& params,
+                                       ExecutionObserver* observer) {
   check_program(invocation);
-  return std::make_unique<Program>(std::move(invocation), params);
+  return std::make_unique<Program>(std::move(invocation), params, observer);
 }
 
 }  // namespace subutai::guest

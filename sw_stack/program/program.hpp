@@ -8,8 +8,11 @@
 
 namespace subutai::guest {
 
-/// The workload that executes a riscv64 Linux program. `params` must outlive it. Throws InputError
-/// if the file is no such program.
-std::unique_ptr<Workload> make_program(Invocation invocation, const ProgramParams& params);
+class ExecutionObserver;
+
+/// The workload that executes a riscv64 Linux program. `params` and any observer must outlive it.
+/// Throws InputError if the file is no such program.
+std::unique_ptr<Workload> make_program(Invocation invocation, const ProgramParams& params,
+                                       ExecutionObserver* observer = nullptr);
 
 }  // namespace subutai::guest

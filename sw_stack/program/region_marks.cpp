@@ -17,8 +17,13 @@ bool is_entry_of(std::string_view symbol, std::string_view function) {
 
 }  // namespace
 
-RegionMarks::RegionMarks(LinuxProcess& running, Hooks& hooks, const Symbols& symbols)
-    : running_(running), params_(running.params()), hooks_(hooks), symbols_(symbols) {
+RegionMarks::RegionMarks(LinuxProcess& running, Hooks& hooks, const Symbols& symbols,
+                         ExecutionObserver* observer)
+    : running_(running),
+      params_(running.params()),
+      hooks_(hooks),
+      symbols_(symbols),
+      observer_(observer) {
   set_timed(false);
 }
 
@@ -83,6 +88,7 @@ void RegionMarks::enter_function(Task& task) {
 
 void RegionMarks::begin(Task& task) {
   running_.process().region().begin(task.thread().now());
+  if (observer_ != nullptr) observer_->mark_passed(task, "roi_begin");
   if (open_begins_++ > 0) return;
   if (std::exchange(entered_, true)) has_gaps_ = true;
   set_timed(true);
@@ -90,6 +96,7 @@ void RegionMarks::begin(Task& task) {
 
 void RegionMarks::end(Task& task) {
   running_.process().region().end(task.thread().now());
+  if (observer_ != nullptr) observer_->mark_passed(task, "roi_end");
   if (open_begins_ == 0) {
     has_gaps_ = true;
   } else if (--open_begins_ == 0) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sw_stack/program/execution_observer.hpp"
 #include "sw_stack/program/hooks.hpp"
 #include "sw_stack/program/symbols.hpp"
 
@@ -13,7 +14,8 @@ namespace subutai::guest {
 /// program's own marks. It also turns timing off outside the region, if that is asked for.
 class RegionMarks {
  public:
-  RegionMarks(LinuxProcess& running, Hooks& hooks, const Symbols& symbols);
+  RegionMarks(LinuxProcess& running, Hooks& hooks, const Symbols& symbols,
+              ExecutionObserver* observer);
 
   void add(const Module& module);
   /// Throws UnknownName if no module so far has the function that the settings name.
@@ -32,6 +34,7 @@ class RegionMarks {
   const ProgramParams& params_;
   Hooks& hooks_;
   const Symbols& symbols_;
+  ExecutionObserver* observer_;
   bool function_found_ = false;
   bool marks_stripped_ = false;
   std::set<std::uint32_t> tasks_in_function_;

@@ -9,7 +9,8 @@ namespace subutai::guest {
 Takeover::Takeover(LinuxProcess& running, Hooks& hooks, const Symbols& symbols, EventLog& log)
     : hooks_(hooks),
       log_(log),
-      state_{Objects(running.process(), symbols), CLibrary(hooks, symbols)} {}
+      state_{Objects(running.process(), symbols, log.observer()), CLibrary(hooks, symbols),
+             log.observer()} {}
 
 void Takeover::add(const Module& module) {
   if (is_glibc(module)) {
@@ -73,6 +74,8 @@ void Takeover::run(Task& task, const auto& function) {
   thread.charge_to(before);
   cycles_ += thread.now() - begin;
   if (call.event) log_.record(task, *call.event);
+  if (state_.observer != nullptr)
+    state_.observer->call_ended(task, !call.event || call.missed_signal);
   end_call(task, end);
 }
 

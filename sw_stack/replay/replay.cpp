@@ -83,6 +83,7 @@ WorkloadReport Replay::report() const {
                         .has_accesses = traces::summarize(trace).has_accesses,
                         .warnings = traces::warnings_about(trace),
                         .replay = stats};
+  report.thinned_for = trace.thinned_for;
   for (const auto& [marks, between] : intervals) {
     report.intervals.push_back(
         {trace.objects[marks.first].name, trace.objects[marks.second].name, between});

@@ -33,6 +33,7 @@ struct WorkloadReport {
   std::vector<NeoconditionVerdict> neoconditions{};
   ReplayStats replay{};
   std::optional<ProgramReport> program{};
+  std::optional<traces::ThinnedFor> thinned_for{};
 };
 
 /// What an application does: it adds threads and objects to its Process, and its threads call the

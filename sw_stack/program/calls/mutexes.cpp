@@ -96,9 +96,11 @@ CallEnd wait_on_condition(Call& call, std::optional<Cycles> deadline) {
   CLibrary& c_library = call.state.c_library;
   if (c_library.is_cancelled(call.task)) return CallEnd::cancel();
   const WaitResult result = c_library.cancellation_point(call.task, [&] {
-    return call.pthreads.cond_wait(call.thread, call.count_as(traces::Op::CondWait, condition),
-                                   *held, {.deadline = *deadline, .interruptible = true});
+    return call.pthreads.cond_wait(
+        call.thread, call.count_as(traces::Op::CondWait, condition, {*deadline, held}), *held,
+        {.deadline = *deadline, .interruptible = true});
   });
+  call.missed_signal = result != WaitResult::Woken;
   // A thread that has used up a signal must return, or that signal would be lost.
   if (result != WaitResult::Woken && c_library.is_cancelled(call.task)) return CallEnd::cancel();
   return CallEnd::returns(result == WaitResult::TimedOut ? ETIMEDOUT : 0);

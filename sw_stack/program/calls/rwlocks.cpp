@@ -25,7 +25,7 @@ CallEnd lock_rwlock(Call& call, RwUse use, std::optional<Cycles> deadline, int e
   const bool exclusive = use == RwUse::Write;
   const std::uint32_t reads = rwlock->readers > 0 ? call.holds().count(address) : 0;
   if (exclusive || reads == 0) {
-    call.count_as(exclusive ? traces::Op::WriteLock : traces::Op::ReadLock, *rwlock);
+    call.count_as(exclusive ? traces::Op::WriteLock : traces::Op::ReadLock, *rwlock, {*deadline});
     if (*deadline == never) {
       call.pthreads.rw_lock(call.thread, *rwlock, exclusive);
     } else if (!call.pthreads.rw_lock_until(call.thread, *rwlock, exclusive, *deadline)) {

@@ -24,7 +24,8 @@ void add_to_value(Call& call, std::int32_t amount) {
 }
 
 WaitResult take_permit(Call& call, WaitLimits limits) {
-  SyncObject& semaphore = call.count_as(traces::Op::SemWait, use_semaphore(call));
+  SyncObject& semaphore =
+      call.count_as(traces::Op::SemWait, use_semaphore(call), {limits.deadline});
   const WaitResult result = call.pthreads.sem_wait(call.thread, semaphore, limits);
   if (result == WaitResult::Woken) {
     add_to_value(call, -1);
