@@ -79,7 +79,8 @@ TEST(Layering, EachLayerOfTheSoftwareReachesOnlyThoseBelowIt) {
   // Bottom up. Traces stand between the shim and the workloads.
   const Paths layers = {"sw_stack/kernel/", "sw_stack/driver/", "sw_stack/backends/",
                         "sw_stack/shim/",   "traces/",          "sw_stack/workload/",
-                        "sw_stack/replay/", "sw_stack/linux/",  "sw_stack/program/"};
+                        "sw_stack/replay/", "sw_stack/linux/",  "sw_stack/program/",
+                        "sw_stack/emit/"};
   Paths so_far;
   for (const std::string& layer : layers) {
     so_far.push_back(layer);
