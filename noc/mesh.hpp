@@ -4,11 +4,12 @@
 #include <systemc>
 #include <vector>
 
-#include "noc/mesh_params.hpp"
 #include "noc/network.hpp"
+#include "noc/terminal.hpp"
 
 namespace subutai::noc {
 
+class NetworkInterface;
 class Router;
 
 /// A router and a network interface per tile, joined by TLM-2.0 sockets.
@@ -22,15 +23,13 @@ class Mesh : public sc_core::sc_module, public Network {
   MeshStats stats() const override;
   std::size_t backlog(TileId tile) const override;
 
-  const MeshParams& params() const { return params_; }
+  const MeshParams& params() const { return fabric_.params; }
 
  private:
   template <class Visit>
   void for_each_link(Visit visit) const;
 
-  MeshParams params_;
-  MeshStats arrivals_;
-  TransactionPool pool_;
+  Fabric fabric_;
   // These lie side by side, to suit the host's caches. A module cannot move, so each is built in
   // place.
   std::vector<std::optional<Router>> routers_;

@@ -7,6 +7,9 @@
 
 namespace subutai::noc {
 
+/// How closely the mesh is simulated: by Mesh or by FastMesh.
+enum class NetworkModel : std::uint8_t { Exact, Fast };
+
 /// The shape and the timing of a mesh. docs/model/hardware.md gives the rules behind these
 /// formulas.
 struct MeshParams {
@@ -16,6 +19,7 @@ struct MeshParams {
   std::uint32_t flit_bits = 32;
   std::uint32_t router_cycles = 2;
   std::uint32_t link_cycles = 1;
+  NetworkModel model = NetworkModel::Exact;  ///< Only make_network() looks at it.
 
   static constexpr std::uint32_t max_side = 32;
 

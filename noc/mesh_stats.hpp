@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <vector>
 
 #include "noc/packet.hpp"
@@ -35,6 +36,7 @@ struct LinkStats {
 struct MeshStats {
   std::array<ClassStats, traffic_class_count> classes;  ///< By index(TrafficClass).
   std::vector<LinkStats> links;                         ///< By `from`, then x+1, x-1, y+1, y-1.
+  std::string warning;  ///< Why the network cannot vouch for its times, if so.
 
   const ClassStats& of(TrafficClass traffic_class) const { return classes[index(traffic_class)]; }
 

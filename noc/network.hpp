@@ -1,6 +1,9 @@
 #pragma once
 
+#include <memory>
+
 #include "noc/client.hpp"
+#include "noc/mesh_params.hpp"
 #include "noc/mesh_stats.hpp"
 
 namespace subutai::noc {
@@ -27,5 +30,8 @@ class Network {
     client.pool_ = &pool;
   }
 };
+
+/// A Mesh or a FastMesh, as `params.model` says. Throws InputError if `params` are out of range.
+std::unique_ptr<Network> make_network(const char* name, Wheel& wheel, const MeshParams& params);
 
 }  // namespace subutai::noc

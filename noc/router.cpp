@@ -132,7 +132,6 @@ inline void Router::Output::credit(const Flight& flight) {
   Flight& flight = transaction.flight;
   if (!ejects_) {
     flits_sent_[index(flight.packet.traffic_class)] += flight.flits;
-    ++flight.hops;
     flight.arrival = router_.wheel_.now() + router_.hop_cycles_;
     send_packet(*downstream_, transaction);
     link_.add_spare_credits(flight.spare_credits);

@@ -32,12 +32,12 @@ double standard_error(const std::vector<double>& samples) {
 /// Follows the packets created in a window until they have arrived, while injection goes on.
 class Measurement final : public BackgroundTraffic {
  public:
-  Measurement(const sc_core::sc_module_name& name, Wheel& wheel, Mesh& mesh,
-              const TrafficParams& traffic)
-      : BackgroundTraffic(name, wheel, mesh, mesh.params(), traffic.pattern, traffic.rate,
+  Measurement(const sc_core::sc_module_name& name, Wheel& wheel, Network& network,
+              const MeshParams& mesh, const TrafficParams& traffic)
+      : BackgroundTraffic(name, wheel, network, mesh, traffic.pattern, traffic.rate,
                           traffic.packet_flits, traffic.seed),
         wheel_(wheel),
-        params_(mesh.params()),
+        params_(mesh),
         traffic_(traffic),
         by_hops_(params_.width + params_.height - 1) {
     const Cycles crossing =
@@ -166,8 +166,8 @@ TrafficResult run_traffic(const MeshParams& mesh, const TrafficParams& traffic,
   traffic.check(mesh);
   const auto wheel = std::make_unique<Wheel>();
   WheelDriver driver("driver", *wheel, Clock{});
-  Mesh network("mesh", *wheel, mesh);
-  Measurement measurement("traffic", *wheel, network, traffic);
+  const std::unique_ptr<Network> network = make_network("mesh", *wheel, mesh);
+  Measurement measurement("traffic", *wheel, *network, mesh, traffic);
   driver.run(never, [&] {
     if (!progress) return;
     const Cycles end = measurement.window_end();
@@ -177,7 +177,7 @@ TrafficResult run_traffic(const MeshParams& mesh, const TrafficParams& traffic,
   TrafficResult result = measurement.conclude();
   result.cycles_simulated = wheel->now();
   result.wheel_events = wheel->events_fired();
-  result.mesh = network.stats();
+  result.mesh = network->stats();
   return result;
 }
 

@@ -9,7 +9,7 @@
 
 namespace subutai::noc {
 
-class NetworkInterface;
+class Terminal;
 class Transaction;
 
 /// The payload extension: a packet, and what the ends of a link tell each other about it.
@@ -23,14 +23,14 @@ struct Flight final : tlm::tlm_extension<Flight> {
   /// Return and backward path: credits for earlier flits, kept back since they delay no flit.
   std::uint32_t spare_credits = 0;
 
-  std::uint32_t flits = 0;
+  std::uint32_t flits = 0;  ///< None if the packet stays in its tile.
   std::uint8_t to_x = 0;
   std::uint8_t to_y = 0;
   std::uint8_t hops = 0;
   Transaction* next = nullptr;  ///< In the queue where the head waits.
+  Cycles delay = 0;  ///< From the client's call until the network interface has the packet.
 
   Packet packet;
-  Cycles delay = 0;  ///< From the client's call until the network interface has the packet.
   /// When each flit reaches its next buffer. Kept only if buffers are shallow: see Link.
   std::vector<Cycles> flit_arrivals;
 
@@ -43,7 +43,7 @@ struct Flight final : tlm::tlm_extension<Flight> {
 /// A generic payload that carries its extension inside it, so that a hop needs no look-up.
 class Transaction final : public tlm::tlm_generic_payload {
  public:
-  explicit Transaction(tlm::tlm_mm_interface& pool);
+  Transaction();
   ~Transaction() override { clear_extension(&flight); }
 
   /// Every payload on the mesh's sockets comes from a TransactionPool.
@@ -53,10 +53,10 @@ class Transaction final : public tlm::tlm_generic_payload {
 
   alignas(64) Flight flight;  ///< All that a hop reads is in its first cache line.
 
-  /// For a network interface to wait on: first the source's, then the destination's.
-  NetworkInterface* waiting_interface = nullptr;
-  Event handover;
+  /// Where the packet waits for an event: first at its source, then at its destination.
+  Terminal* terminal = nullptr;
   Event delivery;
+  Event handover;
 
  private:
   void hand_over();
@@ -64,26 +64,25 @@ class Transaction final : public tlm::tlm_generic_payload {
 };
 
 /// Reuses transactions, the most recently released first: that one is still in the host's cache.
-class TransactionPool final : public tlm::tlm_mm_interface {
+class TransactionPool {
  public:
-  /// The transaction comes back by its release().
   Transaction& allocate() {
     if (free_ == nullptr) [[unlikely]] {
-      free_ = &all_.emplace_back(*this);
+      add_one();
     }
     Transaction& transaction = *free_;
     free_ = transaction.flight.next;
-    transaction.acquire();
     return transaction;
   }
 
-  void free(tlm::tlm_generic_payload* payload) override {
-    Transaction& transaction = Transaction::of(*payload);
+  void put_back(Transaction& transaction) {
     transaction.flight.next = free_;
     free_ = &transaction;
   }
 
  private:
+  void add_one();
+
   Transaction* free_ = nullptr;
   std::deque<Transaction> all_;
 };

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "noc/mesh.hpp"
 #include "noc/traffic.hpp"
 
 namespace subutai::platform {
@@ -10,10 +9,6 @@ namespace subutai::platform {
 using noc::Endpoint;
 
 namespace {
-
-std::unique_ptr<noc::Network> make_network(Wheel& wheel, const Config& config) {
-  return std::make_unique<noc::Mesh>("mesh", wheel, config.mesh);
-}
 
 /// Each row with its endpoint, and on no tile yet.
 std::vector<guest::Device> assign_endpoints(std::span<const DeviceRow> rows) {
@@ -69,7 +64,7 @@ Chip::Chip(const sc_core::sc_module_name& name, Wheel& wheel, const Config& conf
            std::span<const TileId> external_memories)
     : sc_module(name),
       config_(config),
-      network_(make_network(wheel, config)),
+      network_(noc::make_network("mesh", wheel, config.mesh)),
       devices_(assign_endpoints(config.devices)) {
   for (std::uint32_t tile = 0; tile < config.mesh.tile_count(); ++tile) {
     const auto id = static_cast<TileId>(tile);

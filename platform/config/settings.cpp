@@ -73,6 +73,7 @@ void add_mesh(SettingTable& table, Config& config) {
   table.add("mesh.width", mesh.width, whole(1, noc::MeshParams::max_side), "Tiles in a row. Tile (x, y) has the number x + width * y.");
   table.add("mesh.height", mesh.height, whole(1, noc::MeshParams::max_side), "Tiles in a column.");
   table.add("clock_mhz", config.clock.mhz, whole(1, 100'000), "The one clock of the chip. `compute` is in cycles, so it speeds up too.");
+  table.add_enum("noc.model", mesh.model, {"exact", "fast"}, "How the mesh is simulated. `exact` follows each packet through every router. `fast` books its links when it is sent, which saves host time and approximates contention.");
   table.add("noc.buffer_flits", mesh.buffer_flits, whole(1, 1024), "Depth of each router input.");
   table.add("noc.flit_bits", mesh.flit_bits, whole(8, 1024), "Width of a link.");
   table.add("noc.router_cycles", mesh.router_cycles, whole(1, 100), "Length of the router's pipeline.");

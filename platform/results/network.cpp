@@ -53,6 +53,9 @@ Json describe_noc(const noc::MeshStats& stats, Cycles duration, Clock clock, boo
 }
 
 void warn_of_saturation(const FinishedRun& run, Json& warnings) {
+  if (const std::string& warning = run.hardware.mesh.warning; !warning.empty()) {
+    warnings.push_back(warning);
+  }
   // A burst of the program's own packets can hold a source back for a moment, but only overload
   // gives it a lag that grows with the run.
   constexpr double tolerated_lag = 0.01;

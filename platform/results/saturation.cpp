@@ -6,6 +6,7 @@ namespace subutai::platform {
 
 Json traffic_warnings(const noc::TrafficResult& result) {
   Json warnings = Json::array();
+  if (!result.mesh.warning.empty()) warnings.push_back(result.mesh.warning);
   if (result.saturated) {
     warnings.push_back(
         "the mesh is saturated, so latency grows with the length of the run; lower --rate");

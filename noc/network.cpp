@@ -1,0 +1,13 @@
+#include "noc/network.hpp"
+
+#include "noc/fast_mesh.hpp"
+#include "noc/mesh.hpp"
+
+namespace subutai::noc {
+
+std::unique_ptr<Network> make_network(const char* name, Wheel& wheel, const MeshParams& params) {
+  if (params.model == NetworkModel::Fast) return std::make_unique<FastMesh>(name, wheel, params);
+  return std::make_unique<Mesh>(name, wheel, params);
+}
+
+}  // namespace subutai::noc
