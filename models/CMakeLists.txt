@@ -3,6 +3,7 @@ subutai_library(models
     core.cpp
     core_module.cpp
     memory/external_memory.cpp
+    memory/holders.cpp
     memory/l1_cache.cpp
     memory/l2_bank.cpp
     memory/memory_controller.cpp

@@ -122,7 +122,8 @@ void FastMesh::Interface::launch(Transaction& transaction) {
 
   // With shallow buffers, a link also idles while it waits for credits.
   Cycles length = flight.flits;
-  Cycles unloaded = params.injection_cycles() + params.hop_cycles() * (flight.hops + 1) + length - 1;
+  Cycles unloaded =
+      params.injection_cycles() + params.hop_cycles() * (flight.hops + 1) + length - 1;
   if (params.buffer_flits < params.credit_round_trip()) [[unlikely]] {
     length = (length * params.credit_round_trip() - 1) / params.buffer_flits + 1;
     unloaded = params.zero_load_latency(flight.hops, flight.flits);
@@ -161,7 +162,8 @@ void FastMesh::Interface::launch(Transaction& transaction) {
   append_pruning(early_, {packet.created, &transaction},
                  [&](const Early& other) { return other.created <= wheel.now(); });
   const auto own = early_.end() - 1;
-  const auto later = std::ranges::upper_bound(early_.begin(), own, packet.created, {}, &Early::created);
+  const auto later =
+      std::ranges::upper_bound(early_.begin(), own, packet.created, {}, &Early::created);
   for (auto other = later; other != own; ++other) {
     Transaction& behind = *other->transaction;
     if (behind.flight.packet.destination.tile == packet.destination.tile &&

@@ -65,7 +65,8 @@ class Terminal : public sc_core::sc_module {
     flight.to_y = static_cast<std::uint8_t>(row);
     flight.flits =
         static_cast<std::uint32_t>((std::max(packet.bits, 1U) - 1) / fabric_.flit_bits) + 1;
-    flight.hops = static_cast<std::uint8_t>(std::abs(flight.to_x - x_) + std::abs(flight.to_y - y_));
+    flight.hops =
+        static_cast<std::uint8_t>(std::abs(flight.to_x - x_) + std::abs(flight.to_y - y_));
     return true;
   }
 

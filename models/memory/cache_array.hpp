@@ -1,9 +1,12 @@
 #pragma once
 
+#include <bit>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "models/memory/memory_params.hpp"
+#include "sim/divisor.hpp"
 #include "sim/errors.hpp"
 
 namespace subutai::models {
@@ -24,40 +27,56 @@ class CacheArray {
  public:
   /// This array sees every `interleave`th line of memory.
   CacheArray(const CacheParams& params, std::uint32_t interleave)
-      : ways_(params.ways), stride_bytes_(line_bytes * interleave) {
-    ensure(params.ways > 0 && params.lines() > 0 && params.lines() % params.ways == 0,
-           "a cache's ways divide its lines");
-    sets_.resize(params.lines() / params.ways);
-  }
+      : ways_(params.ways),
+        interleave_(interleave),
+        set_count_(count_sets(params)),
+        sets_(set_count_.value()) {}
 
   std::span<Line> set_of(Address line) {
-    std::vector<Line>& set = sets_[set_number(line)];
-    if (set.empty()) [[unlikely]] {
-      set.resize(ways_);
+    Set& set = sets_[set_number(line)];
+    if (!set) [[unlikely]] {
+      set = std::make_unique<Line[]>(ways_);
     }
-    return set;
+    return {set.get(), ways_};
   }
   /// Empty if the set was never used.
-  std::span<const Line> set_of(Address line) const { return sets_[set_number(line)]; }
-
-  /// The way that holds `address`, or null.
-  Line* find(Address address) {
-    if (recent_ != nullptr && recent_->address == address && recent_->present()) return recent_;
-    return recent_ = find_line(set_of(address), address);
+  std::span<const Line> set_of(Address line) const {
+    const Set& set = sets_[set_number(line)];
+    return {set.get(), set ? ways_ : 0};
   }
+
+  /// The way of `set` that holds `address`, or null.
+  static Line* find(std::span<Line> set, Address address) {
+    // All ways are compared, since the host could not predict where a search would stop.
+    std::uint64_t found = 0;
+    for (std::size_t way = set.size(); way-- > 0;) {
+      found = 2 * found + (unsigned{set[way].address == address} & unsigned{set[way].present()});
+    }
+    return found != 0 ? &set[std::countr_zero(found)] : nullptr;
+  }
+  Line* find(Address address) { return find(set_of(address), address); }
 
   void touch(Line& line) { line.last_use = ++uses_; }
   std::uint64_t uses() const { return uses_; }
 
  private:
-  std::size_t set_number(Address line) const { return line / stride_bytes_ % sets_.size(); }
+  using Set = std::unique_ptr<Line[]>;
+
+  static std::uint32_t count_sets(const CacheParams& params) {
+    ensure(params.ways > 0 && params.lines() > 0 && params.lines() % params.ways == 0,
+           "a cache's ways divide its lines");
+    ensure(params.ways <= 64, "a cache has at most 64 ways");
+    return static_cast<std::uint32_t>(params.lines() / params.ways);
+  }
+  std::size_t set_number(Address line) const {
+    return line / line_bytes / interleave_ % set_count_;
+  }
 
   std::uint32_t ways_;
-  Address stride_bytes_;
+  Divisor interleave_;
+  Divisor set_count_;
   std::uint64_t uses_ = 0;
-  /// The line found last. find() tries it first, since successive messages are often for one line.
-  Line* recent_ = nullptr;
-  std::vector<std::vector<Line>> sets_;
+  std::vector<Set> sets_;
 };
 
 }  // namespace subutai::models

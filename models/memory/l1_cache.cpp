@@ -80,7 +80,8 @@ void L1Cache::look_up() {
   const Address address = line_of(access_->address);
   const auto event =
       access_->kind == AccessKind::Load ? L1Protocol::Event::Load : L1Protocol::Event::Store;
-  if (Line* line = array_.find(address)) {
+  const std::span<Line> set = array_.set_of(address);
+  if (Line* line = CacheArray<Line>::find(set, address)) {
     apply(*line, event, from_core);
     return;
   }
@@ -90,12 +91,16 @@ void L1Cache::look_up() {
 
   // The victim is an empty way, or else the least recently used one.
   const auto recency = [](const Line& way) { return way.present() ? way.latest_use() : 0; };
-  replace(*std::ranges::min_element(array_.set_of(address), {}, recency), address, event);
+  replace(*std::ranges::min_element(set, {}, recency), address, event);
 }
 
 void L1Cache::replace(Line& way, Address address, L1Protocol::Event event) {
   revoke(way);
-  Line* victim = way.present() ? &(free_buffer_entry() = way) : nullptr;
+  Line* victim = way.present() ? &free_buffer_entry() : nullptr;
+  if (victim != nullptr) {
+    // The data goes with the victim, and the way takes over the room that the entry had.
+    way.data = std::exchange(*victim, way).data;
+  }
   way.address = address;
   way.state = State::Invalid;
   // The request goes first, so that it does not queue behind the victim's data.
@@ -168,19 +173,14 @@ L1Protocol::Event L1Cache::classify(const Message& message) {
 }
 
 void L1Cache::apply(Line& line, L1Protocol::Event event, const Message& cause) {
-  const auto& transition = table_.take(line.state, event);
-  line.state = transition.next;
-  for (const L1Protocol::Action action : transition.actions) {
-    if (action == L1Protocol::Action::None) break;
-    act(action, line, cause);
-  }
+  table_.apply(*this, line, event, cause);
 }
 
-[[gnu::always_inline]] inline void L1Cache::act(L1Protocol::Action action, Line& line,
-                                                const Message& cause) {
+template <L1Protocol::Action Action>
+[[gnu::always_inline]] inline void L1Cache::act(Line& line, const Message& cause) {
   using A = L1Protocol::Action;
   using M = MessageType;
-  switch (action) {
+  switch (Action) {
     case A::None:
       break;
     case A::Perform:
@@ -201,7 +201,7 @@ void L1Cache::apply(Line& line, L1Protocol::Event event, const Message& cause) {
       request(M::PutDirty, line);
       break;
     case A::Fill:
-      line.data = cause.data;
+      store_.write(line.data, cause.data);
       break;
     case A::Finish:
       finish_miss();
@@ -217,16 +217,19 @@ void L1Cache::apply(Line& line, L1Protocol::Event event, const Message& cause) {
       cause.followed_by(M::InvalidateAck).send(port_, cause.requester, hit_cycles_);
       break;
     case A::SendShared:
-      cause.followed_by(M::DataShared, line.data).send(port_, cause.requester, hit_cycles_);
+      cause.followed_by(M::DataShared, store_.read(line.data))
+          .send(port_, cause.requester, hit_cycles_);
       break;
     case A::SendModified:
-      cause.followed_by(M::DataModified, line.data).send(port_, cause.requester, hit_cycles_);
+      cause.followed_by(M::DataModified, store_.read(line.data))
+          .send(port_, cause.requester, hit_cycles_);
       break;
     case A::ReportClean:
       cause.followed_by(M::OwnerClean).send(port_, home_of(line), hit_cycles_);
       break;
     case A::ReportDirty:
-      cause.followed_by(M::OwnerDirty, line.data).send(port_, home_of(line), hit_cycles_);
+      cause.followed_by(M::OwnerDirty, store_.read(line.data))
+          .send(port_, home_of(line), hit_cycles_);
       break;
     case A::Lose:
       ++stats_.invalidations;
@@ -238,8 +241,8 @@ void L1Cache::apply(Line& line, L1Protocol::Event event, const Message& cause) {
 void L1Cache::perform(Line& line, Cycles mesh_cycles) {
   MemoryAccess& access = *std::exchange(access_, nullptr);
   access.mesh_cycles = mesh_cycles;
-  Word& word = line.data[access.address % line_bytes / sizeof(Word)];
-  access.old_value = word;
+  const std::size_t place = access.address % line_bytes / sizeof(Word);
+  Word word = access.old_value = store_.read(line.data)[place];
   switch (access.kind) {
     case AccessKind::Load:
     case AccessKind::Own:
@@ -255,6 +258,7 @@ void L1Cache::perform(Line& line, Cycles mesh_cycles) {
       word += access.operand;
       break;
   }
+  if (word != access.old_value) store_.edit(line.data)[place] = word;
   if (access.holds_line) hold(line.address, never);
   if (hit_table_) return hit_table_->touch(line);
   array_.touch(line);
@@ -265,9 +269,9 @@ void L1Cache::finish_miss() {
   if (deferred_) handle(*std::exchange(deferred_, std::nullopt));
 }
 
-void L1Cache::request(MessageType type, const Line& line) {
+inline void L1Cache::request(MessageType type, const Line& line) {
   Message message{.type = type, .requester = port_.node(), .line = line.address};
-  if (type == MessageType::PutDirty) message.data = line.data;
+  if (type == MessageType::PutDirty) message.data = store_.read(line.data);
   message.send(port_, home_of(line), 0);
 }
 

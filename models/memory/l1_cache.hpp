@@ -6,7 +6,7 @@
 #include "models/memory/cache_array.hpp"
 #include "models/memory/hit_table.hpp"
 #include "models/memory/l1_protocol.hpp"
-#include "models/memory/message.hpp"
+#include "models/memory/line_store.hpp"
 #include "models/stats.hpp"
 #include "sim/wheel.hpp"
 
@@ -54,10 +54,12 @@ class L1Cache final : public CachePort {
  private:
   static constexpr Address no_line = 1;
 
-  struct Line : HitTable::Link {
+  friend TransitionTable<L1Protocol>;
+
+  struct alignas(32) Line : HitTable::Link {
     Address address = 0;
     State state = State::Invalid;
-    LineData data{};
+    LineStore::Room data{};
 
     bool present() const { return state != State::Invalid; }
   };
@@ -70,7 +72,8 @@ class L1Cache final : public CachePort {
   void revoke(Line& line);
   L1Protocol::Event classify(const Message& message);
   void apply(Line& line, L1Protocol::Event event, const Message& cause);
-  void act(L1Protocol::Action action, Line& line, const Message& cause);
+  template <L1Protocol::Action Action>
+  void act(Line& line, const Message& cause);
   void perform(Line& line, Cycles mesh_cycles);
   void finish_miss();
   void request(MessageType type, const Line& line);
@@ -78,16 +81,16 @@ class L1Cache final : public CachePort {
 
   noc::Port& port_;
   Wheel& wheel_;
-  std::uint32_t tile_count_;
+  Divisor tile_count_;
   Cycles hit_cycles_;
   CacheListener* listener_ = nullptr;
   CacheArray<Line> array_;
+  LineStore store_;
   std::vector<Line> write_back_buffer_;
   TransitionTable<L1Protocol> table_;
 
   MemoryAccess* access_ = nullptr;  ///< The core's access, until it takes effect.
   int acks_missing_ = 0;  ///< Negative if some came before the reply that gives their number.
-  std::optional<Message> deferred_;  ///< A demand for the line that the current miss waits for.
   L1Stats stats_;
 
   std::unique_ptr<HitTable> hit_table_;  ///< Made at first use, since traces need none.
@@ -96,6 +99,7 @@ class L1Cache final : public CachePort {
   Address held_line_ = no_line;
   Cycles held_until_ = 0;
   std::optional<Message> held_demand_;
+  std::optional<Message> deferred_;  ///< A demand for the line that the current miss waits for.
   Event hold_ends_ = Event::calling<&L1Cache::release>(this);
 };
 

@@ -11,8 +11,11 @@ L2Bank::L2Bank(noc::Port& port, Wheel& wheel, const MemoryParams& params, std::u
       wheel_(wheel),
       hit_cycles_(params.l2.hit_cycles),
       occupancy_cycles_(params.directory_occupancy_cycles),
-      controller_tiles_(params.controller_tiles),
-      array_(params.l2, tile_count) {
+      array_(params.l2, tile_count),
+      holders_(tile_count),
+      controller_tiles_(params.controller_tiles) {
+  ensure(params.l2.lines() <= HolderTable::max_lines && tile_count <= HolderTable::max_tiles,
+         "a directory can number its lines and their holders");
   ensure(!controller_tiles_.empty(), "a chip has a memory controller");
 }
 
@@ -26,9 +29,10 @@ void L2Bank::receive(const noc::Packet& packet) {
 }
 
 void L2Bank::serve(const Message& request) {
-  if (Line* line = array_.find(request.line)) {
+  const std::span<Line> set = array_.set_of(request.line);
+  if (Line* line = CacheArray<Line>::find(set, request.line)) {
     if (line->in_transition()) {
-      enqueue(line->waiting, line->waiting.end(), request);
+      enqueue(*line, request);
     } else {
       apply(*line, classify_request(*line, request), request);
     }
@@ -36,20 +40,21 @@ void L2Bank::serve(const Message& request) {
     Line absent;
     apply(absent, classify_request(absent, request), request);
   } else {
-    allocate(array_.set_of(request.line), request);
+    allocate(set, request);
   }
 }
 
 void L2Bank::allocate(std::span<Line> set, const Message& request) {
   // The best way is one that is already being recalled for this line, or else many requests for one
   // line would each evict a way. Then come an empty way, a stable one, and the least recently used.
-  const auto preference = [&request](const Line& way) {
-    const bool reserved = way.state == State::Recalling && way.waiting.front().line == request.line;
+  const auto preference = [&](const Line& way) {
+    const bool reserved =
+        way.state == State::Recalling && queues_.front(way.waiting).line == request.line;
     return std::tuple(!reserved, way.present(), way.in_transition(), way.last_use);
   };
   Line& way = *std::ranges::min_element(set, {}, preference);
   if (way.in_transition()) {
-    enqueue(way.waiting, way.waiting.end(), request);
+    enqueue(way, request);
     return;
   }
   if (way.present()) apply(way, DirectoryProtocol::Event::Evict, request);
@@ -73,34 +78,29 @@ void L2Bank::complete(const Message& reply, noc::Node sender) {
       apply(*line, E::OwnerDirty, reply);
       break;
     case MessageType::InvalidateAck:
-      line->holders.erase(sender);
+      holders_.erase(line->holders, sender);
       apply(*line, line->holders.empty() ? E::LastAck : E::Ack, reply);
       break;
     default:
       throw Failure("internal error: an L2 bank got a message of type {}", index(reply.type));
   }
 
-  while (!line->in_transition() && !line->waiting.empty()) {
-    const Message request = line->waiting.front();
-    spare_.splice(spare_.begin(), line->waiting, line->waiting.begin());
-    --waiting_;
-    serve(request);
+  while (!line->in_transition() && line->waiting != Queue::Empty) {
+    serve(queues_.pop_front(line->waiting));
   }
 }
 
-void L2Bank::enqueue(Queue& queue, Queue::iterator before, const Message& request) {
-  if (spare_.empty()) spare_.emplace_back();
-  spare_.front() = request;
-  queue.splice(before, spare_, spare_.begin());
-  stats_.peak_waiting.observe(++waiting_);
+void L2Bank::enqueue(Line& line, const Message& request) {
+  queues_.push_back(line.waiting, request);
+  stats_.peak_waiting.observe(queues_.size());
 }
 
-DirectoryProtocol::Event L2Bank::classify_request(const Line& line, const Message& request) {
+DirectoryProtocol::Event L2Bank::classify_request(const Line& line, const Message& request) const {
   using E = DirectoryProtocol::Event;
   if (request.type == MessageType::GetShared) {
     return request.requester.endpoint == noc::Endpoint::L1Instruction ? E::ReadCode : E::Read;
   }
-  const bool holds = line.holders.contains(request.requester);
+  const bool holds = holders_.contains(line.holders, request.requester);
   if (request.type == MessageType::GetModified) return holds ? E::Upgrade : E::Write;
   if (!holds) return E::StalePut;
   if (line.state == State::Owned) {
@@ -113,20 +113,14 @@ void L2Bank::apply(Line& line, DirectoryProtocol::Event event, const Message& ca
   const Cycles start = std::max(wheel_.now(), free_at_);
   free_at_ = start + occupancy_cycles_;
   reply_delay_ = start + hit_cycles_ - wheel_.now();
-
-  const auto& transition = table_.take(line.state, event);
-  line.state = transition.next;
-  for (const DirectoryProtocol::Action action : transition.actions) {
-    if (action == DirectoryProtocol::Action::None) break;
-    act(action, line, cause);
-  }
+  table_.apply(*this, line, event, cause);
 }
 
-[[gnu::always_inline]] inline void L2Bank::act(DirectoryProtocol::Action action, Line& line,
-                                               const Message& cause) {
+template <DirectoryProtocol::Action Action>
+[[gnu::always_inline]] inline void L2Bank::act(Line& line, const Message& cause) {
   using A = DirectoryProtocol::Action;
   using M = MessageType;
-  switch (action) {
+  switch (Action) {
     case A::None:
       break;
     case A::Fetch:
@@ -135,31 +129,32 @@ void L2Bank::apply(Line& line, DirectoryProtocol::Event event, const Message& ca
       send_to_memory(cause.followed_by(M::MemoryRead));
       break;
     case A::Hold:
-      enqueue(line.waiting, line.waiting.begin(), cause);
+      queues_.push_front(line.waiting, cause);
+      stats_.peak_waiting.observe(queues_.size());
       break;
     case A::Resume:
-      line.waiting.front().mesh_cycles = cause.mesh_cycles;
+      queues_.front(line.waiting).mesh_cycles = cause.mesh_cycles;
       break;
     case A::Fill:
-      line.data = cause.data;
+      store_.write(line.data, cause.data);
       line.just_fetched = true;
       break;
     case A::Update:
-      line.data = cause.data;
+      store_.write(line.data, cause.data);
       line.dirty = true;
       break;
     case A::Drop:
       drop(line);
       break;
     case A::SendShared:
-      send(cause.requester, cause.followed_by(M::DataShared, line.data));
+      send(cause.requester, cause.followed_by(M::DataShared, store_.read(line.data)));
       break;
     case A::SendExclusive:
-      send(cause.requester, cause.followed_by(M::DataExclusive, line.data));
+      send(cause.requester, cause.followed_by(M::DataExclusive, store_.read(line.data)));
       break;
     case A::SendModified:
-      send(cause.requester,
-           cause.followed_by(M::DataModified, line.data).with_acks(line.holders.size()));
+      send(cause.requester, cause.followed_by(M::DataModified, store_.read(line.data))
+                                .with_acks(line.holders.size()));
       break;
     case A::SendGrant:
       send(cause.requester, cause.followed_by(M::Grant).with_acks(line.holders.size()));
@@ -186,29 +181,30 @@ void L2Bank::apply(Line& line, DirectoryProtocol::Event event, const Message& ca
       recall(M::Recall, line, cause);
       break;
     case A::Own:
-      line.holders.clear();
+      holders_.clear(line.holders);
       [[fallthrough]];
     case A::Add:
       add_holder(line, cause.requester);
       break;
     case A::Remove:
-      line.holders.erase(cause.requester);
+      holders_.erase(line.holders, cause.requester);
       break;
   }
 }
 
 void L2Bank::add_holder(Line& line, noc::Node cache) {
-  line.holders.insert(cache);
+  holders_.insert(line.holders, cache);
   array_.touch(line);
   if (!std::exchange(line.just_fetched, false)) ++stats_.hits;
 }
 
 void L2Bank::drop(Line& line) {
   ++stats_.evictions;
-  line.holders.clear();
+  holders_.clear(line.holders);
   if (std::exchange(line.dirty, false)) {
     ++stats_.writebacks;
-    send_to_memory({.type = MessageType::MemoryWrite, .line = line.address, .data = line.data});
+    send_to_memory(
+        {.type = MessageType::MemoryWrite, .line = line.address, .data = store_.read(line.data)});
   }
 }
 
@@ -221,7 +217,7 @@ void L2Bank::recall(MessageType demand, const Line& line, const Message& cause) 
 }
 
 void L2Bank::send_to_holders(const Line& line, const Message& message) {
-  for (const noc::Node holder : line.holders) send(holder, message);
+  holders_.for_each(line.holders, [&](noc::Node holder) { send(holder, message); });
 }
 
 void L2Bank::send_to_memory(const Message& message) {
@@ -229,7 +225,7 @@ void L2Bank::send_to_memory(const Message& message) {
   send({tile, noc::Endpoint::Memory}, message);
 }
 
-void L2Bank::send(noc::Node destination, const Message& message) {
+inline void L2Bank::send(noc::Node destination, const Message& message) {
   message.send(port_, destination, reply_delay_);
 }
 

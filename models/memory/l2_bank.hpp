@@ -1,12 +1,10 @@
 #pragma once
 
-#include <boost/container/flat_set.hpp>
-#include <boost/container/small_vector.hpp>
-#include <list>
-
 #include "models/memory/cache_array.hpp"
 #include "models/memory/directory_protocol.hpp"
-#include "models/memory/message.hpp"
+#include "models/memory/holders.hpp"
+#include "models/memory/line_store.hpp"
+#include "models/memory/request_queues.hpp"
 #include "models/stats.hpp"
 #include "sim/wheel.hpp"
 
@@ -28,25 +26,19 @@ class L2Bank {
  private:
   using State = DirectoryProtocol::State;
 
-  struct ByTile {
-    bool operator()(noc::Node a, noc::Node b) const {
-      return a.tile != b.tile ? a.tile < b.tile : a.endpoint < b.endpoint;
-    }
-  };
-  /// Behaves as a full bit vector, but its host memory follows the number of holders.
-  using Holders =
-      boost::container::flat_set<noc::Node, ByTile, boost::container::small_vector<noc::Node, 2>>;
-  using Queue = std::list<Message>;
+  using Queue = RequestQueues::Queue;
+  friend TransitionTable<DirectoryProtocol>;
 
-  struct Line {
+  /// It is small because the lines of all banks together are far more than the host's caches hold.
+  struct alignas(32) Line {
     Address address = 0;
+    std::uint64_t last_use = 0;
+    Holders holders;
+    Queue waiting{};  ///< Requests that wait for this way's transition to end.
+    LineStore::Room data{};
     State state = State::Absent;
     bool dirty = false;
     bool just_fetched = false;  ///< If so, its next use is the miss that fetched it, not a hit.
-    std::uint64_t last_use = 0;
-    Holders holders;
-    Queue waiting;  ///< Requests that wait for this way's transition to end.
-    LineData data{};
 
     bool present() const { return state != State::Absent; }
     bool in_transition() const { return state >= State::Fetching; }
@@ -55,11 +47,12 @@ class L2Bank {
   void serve(const Message& request);
   void allocate(std::span<Line> set, const Message& request);
   void complete(const Message& reply, noc::Node sender);
-  void enqueue(Queue& queue, Queue::iterator before, const Message& request);
-  static DirectoryProtocol::Event classify_request(const Line& line, const Message& request);
+  void enqueue(Line& line, const Message& request);
+  DirectoryProtocol::Event classify_request(const Line& line, const Message& request) const;
 
   void apply(Line& line, DirectoryProtocol::Event event, const Message& cause);
-  void act(DirectoryProtocol::Action action, Line& line, const Message& cause);
+  template <DirectoryProtocol::Action Action>
+  void act(Line& line, const Message& cause);
   void add_holder(Line& line, noc::Node cache);
   void drop(Line& line);
   void recall(MessageType demand, const Line& line, const Message& cause);
@@ -71,15 +64,16 @@ class L2Bank {
   Wheel& wheel_;
   Cycles hit_cycles_;
   Cycles occupancy_cycles_;
-  std::vector<TileId> controller_tiles_;
   CacheArray<Line> array_;
   TransitionTable<DirectoryProtocol> table_;
 
   Cycles free_at_ = 0;      ///< When the pipeline can start on another message.
   Cycles reply_delay_ = 0;  ///< From now until the current transition's messages leave.
-  Queue spare_;             ///< Queue nodes to reuse, so that waiting does not allocate.
-  std::uint64_t waiting_ = 0;
   L2Stats stats_;
+  LineStore store_;
+  HolderTable holders_;
+  RequestQueues queues_;
+  std::vector<TileId> controller_tiles_;
 };
 
 }  // namespace subutai::models

@@ -39,7 +39,7 @@ void MemoryController::receive(const noc::Packet& packet) {
   if (request.type == MessageType::MemoryWrite) {
     // A line of zeros is not stored. That saves host memory for most lines, since a trace's writes
     // store zeros and a free lock is zero.
-    if (request.data == LineData{}) {
+    if (is_zero(request.data)) {
       written_.erase(request.line);
     } else {
       written_[request.line] = request.data;

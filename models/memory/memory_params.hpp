@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "models/memory_access.hpp"
+#include "sim/divisor.hpp"
 
 namespace subutai::models {
 
@@ -29,7 +30,7 @@ struct MemoryParams {
 std::vector<TileId> default_controller_tiles(std::uint32_t width, std::uint32_t height);
 
 /// The tile whose L2 bank keeps `address`. Consecutive lines go to consecutive tiles.
-constexpr TileId home_tile(Address address, std::uint32_t tile_count) {
+constexpr TileId home_tile(Address address, Divisor tile_count) {
   return static_cast<TileId>(address / line_bytes % tile_count);
 }
 

@@ -9,6 +9,12 @@ namespace subutai::models {
 
 using LineData = std::array<Word, line_bytes / sizeof(Word)>;
 
+inline bool is_zero(const LineData& data) {
+  Word any = 0;
+  for (const Word word : data) any |= word;
+  return any == 0;
+}
+
 enum class MessageType : std::uint8_t {
   // Requests, from an L1 to the line's home bank.
   GetShared,

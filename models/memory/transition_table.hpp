@@ -3,6 +3,7 @@
 #include <array>
 #include <bitset>
 #include <string_view>
+#include <utility>
 
 #include "sim/errors.hpp"
 #include "sim/types.hpp"
@@ -27,12 +28,17 @@ class TransitionTable {
 
   /// A pair without a row cannot occur in a correct protocol, and throws.
   const auto& take(typename Protocol::State state, typename Protocol::Event event) {
-    const std::size_t row = row_of[index(state)][index(event)];
-    if (row == no_row) [[unlikely]] {
-      reject(state, event);
-    }
-    taken_[row] = true;
-    return Protocol::rows[row];
+    return Protocol::rows[find(state, event)];
+  }
+
+  /// Moves `line` to its next state, and calls `cache.act<action>(line, cause)` for each action.
+  /// Each row is compiled into a function of its own, so a transition costs the host one jump.
+  template <class Cache, class Line, class Cause>
+  void apply(Cache& cache, Line& line, typename Protocol::Event event, const Cause& cause) {
+    static constexpr auto functions = []<std::size_t... Row>(std::index_sequence<Row...>) {
+      return std::array{&run<Row, Cache, Line, Cause>...};
+    }(std::make_index_sequence<Protocol::rows.size()>());
+    functions[find(line.state, event)](cache, line, cause);
   }
 
   const Coverage& taken() const { return taken_; }
@@ -48,7 +54,26 @@ class TransitionTable {
     return table;
   }();
 
-  [[noreturn]] static void reject(typename Protocol::State state, typename Protocol::Event event) {
+  std::size_t find(typename Protocol::State state, typename Protocol::Event event) {
+    const std::size_t row = row_of[index(state)][index(event)];
+    if (row == no_row) [[unlikely]] {
+      reject(state, event);
+    }
+    taken_[row] = true;
+    return row;
+  }
+
+  template <std::size_t Row, class Cache, class Line, class Cause>
+  static void run(Cache& cache, Line& line, const Cause& cause) {
+    constexpr auto row = Protocol::rows[Row];
+    line.state = row.next;
+    [&]<std::size_t... Step>(std::index_sequence<Step...>) {
+      (cache.template act<row.actions[Step]>(line, cause), ...);
+    }(std::make_index_sequence<row.actions.size()>());
+  }
+
+  [[noreturn, gnu::noinline]] static void reject(typename Protocol::State state,
+                                                 typename Protocol::Event event) {
     throw Failure("internal error: the {} has no transition for {} in state {}", Protocol::name,
                   Protocol::event_names[index(event)], Protocol::state_names[index(state)]);
   }
