@@ -112,10 +112,17 @@ TEST_P(CoherenceOnTheMesh, RandomRacesKeepMemoryCoherent) {
 
 INSTANTIATE_TEST_SUITE_P(
     Sizes, CoherenceOnTheMesh,
-    testing::Values(noc::MeshParams{1, 1}, noc::MeshParams{2, 1},
-                    noc::MeshParams{.width = 5, .height = 3, .buffer_flits = 2},
-                    noc::MeshParams{8, 8}),
-    [](const auto& mesh) { return fmt::format("{}x{}", mesh.param.width, mesh.param.height); });
+    testing::Values(
+        noc::MeshParams{1, 1}, noc::MeshParams{2, 1},
+        noc::MeshParams{.width = 5, .height = 3, .buffer_flits = 2}, noc::MeshParams{8, 8},
+        noc::MeshParams{.width = 2, .height = 1, .model = noc::NetworkModel::Fast},
+        noc::MeshParams{
+            .width = 5, .height = 3, .buffer_flits = 2, .model = noc::NetworkModel::Fast},
+        noc::MeshParams{.model = noc::NetworkModel::Fast}),
+    [](const auto& mesh) {
+      return fmt::format("{}x{}{}", mesh.param.width, mesh.param.height,
+                         mesh.param.model == noc::NetworkModel::Fast ? "_fast" : "");
+    });
 
 }  // namespace
 }  // namespace subutai::models

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/memory/memory_params.hpp"
-#include "noc/mesh.hpp"
+#include "noc/network.hpp"
 #include "sim/wheel.hpp"
 
 namespace subutai::models {
@@ -12,14 +12,14 @@ namespace subutai::models {
 class MeshNetwork {
  public:
   MeshNetwork(Wheel& wheel, const noc::MeshParams& params)
-      : wheel_(wheel), mesh_("mesh", wheel, params) {}
+      : wheel_(wheel), mesh_(noc::make_network("mesh", wheel, params)) {}
 
   template <class Model>
   Model& attach(noc::Node node, const MemoryParams& params, std::uint32_t tiles) {
     const std::string name = fmt::format("client_{}", clients_.size());
     auto shell = std::make_unique<noc::Shell<Model>>(name.c_str(), node, wheel_, params, tiles);
     Model& model = shell->model();
-    mesh_.attach(*shell);
+    mesh_->attach(*shell);
     clients_.push_back(std::move(shell));
     return model;
   }
@@ -29,7 +29,7 @@ class MeshNetwork {
 
  private:
   Wheel& wheel_;
-  noc::Mesh mesh_;
+  std::unique_ptr<noc::Network> mesh_;
   std::vector<std::unique_ptr<noc::Client>> clients_;
 };
 

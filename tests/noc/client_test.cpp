@@ -25,8 +25,16 @@ struct Inbox : std::vector<std::pair<Cycles, int>> {
   }
 };
 
-TEST(Client, AnswersFromInsideReceiveUnderTheSystemCKernel) {
-  Rig rig({.width = 3, .height = 1});
+class EachNetwork : public testing::TestWithParam<noc::NetworkModel> {};
+
+INSTANTIATE_TEST_SUITE_P(Client, EachNetwork,
+                         testing::Values(noc::NetworkModel::Exact, noc::NetworkModel::Fast),
+                         [](const auto& model) {
+                           return index(model.param) == 0 ? "exact" : "fast";
+                         });
+
+TEST_P(EachNetwork, AnswersFromInsideReceiveUnderTheSystemCKernel) {
+  Rig rig({.width = 3, .height = 1, .model = GetParam()});
   WheelDriver driver("driver", rig.wheel, Clock{});
   Inbox inbox;
   Port& asker = rig.add(0, Endpoint::Core, inbox.on(rig.wheel));
@@ -38,8 +46,8 @@ TEST(Client, AnswersFromInsideReceiveUnderTheSystemCKernel) {
   EXPECT_THAT(inbox, ElementsAre(Pair(100 + (6 + 3 + 4) + 10 + (6 + 18 + 4), 42)));
 }
 
-TEST(Client, APacketForItsOwnTileTakesNoTimeButArrivesAfterTheCall) {
-  Rig rig({.width = 1, .height = 1});
+TEST_P(EachNetwork, APacketForItsOwnTileTakesNoTimeButArrivesAfterTheCall) {
+  Rig rig({.width = 1, .height = 1, .model = GetParam()});
   Inbox inbox;
   Port& core = rig.add(0, Endpoint::Core);
   const Port& unit = rig.add(0, Endpoint::SyncUnit, inbox.on(rig.wheel));
@@ -52,8 +60,8 @@ TEST(Client, APacketForItsOwnTileTakesNoTimeButArrivesAfterTheCall) {
   EXPECT_EQ(rig.mesh.stats().of(TrafficClass::Sync).packets, 0U);
 }
 
-TEST(Client, ADelayedPacketStaysAheadOfOneSentInTheCycleItIsDue) {
-  Rig rig({.width = 2, .height = 1});
+TEST_P(EachNetwork, ADelayedPacketStaysAheadOfOneSentInTheCycleItIsDue) {
+  Rig rig({.width = 2, .height = 1, .model = GetParam()});
   Inbox inbox;
   Port& sender = rig.add(0, Endpoint::Core);
   const Port& receiver = rig.add(1, Endpoint::Core, inbox.on(rig.wheel));
@@ -64,14 +72,14 @@ TEST(Client, ADelayedPacketStaysAheadOfOneSentInTheCycleItIsDue) {
   EXPECT_THAT(inbox, ElementsAre(Pair(13, 1), Pair(14, 2)));
 }
 
-TEST(Client, PacketsBetweenTwoClientsKeepTheirOrderInACrowdedMesh) {
-  Rig rig({.width = 3, .height = 2, .buffer_flits = 4});
-  // By sender and receiver: the cycle the last packet reached the interface, and its number.
-  std::map<std::pair<int, const Port*>, std::pair<Cycles, int>> latest;
+TEST_P(EachNetwork, PacketsBetweenTwoTilesKeepTheirOrderInACrowdedMesh) {
+  Rig rig({.width = 3, .height = 2, .buffer_flits = 4, .model = GetParam()});
+  // By the two tiles: the cycle the last packet reached the interface, and its number.
+  std::map<std::pair<TileId, TileId>, std::pair<Cycles, int>> latest;
   int arrived = 0;
   const auto check_order = [&](Port& port, const Packet& packet) {
-    const auto [sender, number] = packet.body<std::array<int, 2>>();
-    auto& previous = latest[{sender, &port}];
+    const int number = packet.body<int>();
+    auto& previous = latest[{packet.source.tile, port.node().tile}];
     EXPECT_LT(previous, std::pair(packet.created, number));
     previous = {packet.created, number};
     ++arrived;
@@ -85,8 +93,7 @@ TEST(Client, PacketsBetweenTwoClientsKeepTheirOrderInACrowdedMesh) {
     const auto sender = static_cast<int>(random.below(12));
     const noc::Node receiver = rig.clients[random.below(12)].node();
     const std::uint32_t bits = random.chance(0.5) ? 64 : 576;
-    rig.clients[sender].send(receiver, TrafficClass::Coherence, bits, std::array{sender, number},
-                             random.below(3) * 4);
+    rig.clients[sender].send(receiver, TrafficClass::Coherence, bits, number, random.below(3) * 4);
     rig.wheel.run(number - 1);
     rig.wheel.advance_to(number);
   }
@@ -94,8 +101,8 @@ TEST(Client, PacketsBetweenTwoClientsKeepTheirOrderInACrowdedMesh) {
   EXPECT_EQ(arrived, 5000);
 }
 
-TEST(MeshStats, CountEachClassAlongItsXYPath) {
-  Rig rig({.width = 3, .height = 2});
+TEST_P(EachNetwork, CountsEachClassAlongItsXYPath) {
+  Rig rig({.width = 3, .height = 2, .model = GetParam()});
   Port& corner = rig.add(0, Endpoint::Core);
   Port& middle = rig.add(4, Endpoint::Core);
   corner.send(middle.node(), TrafficClass::Sync, 96, 0);
@@ -121,8 +128,8 @@ TEST(MeshStats, CountEachClassAlongItsXYPath) {
   EXPECT_THAT(used, ElementsAre("0>1 3+0", "1>4 3+0", "3>0 0+10", "4>3 0+10"));
 }
 
-TEST(Client, WiringMistakesAreReported) {
-  Rig rig({.width = 2, .height = 1});
+TEST_P(EachNetwork, WiringMistakesAreReported) {
+  Rig rig({.width = 2, .height = 1, .model = GetParam()});
   Port& core = rig.add(0, Endpoint::Core);
   EXPECT_THROW(rig.add(0, Endpoint::Core), Failure);
   EXPECT_THROW(rig.clients.back().send(core.node(), TrafficClass::Sync, 32, 0), Failure);

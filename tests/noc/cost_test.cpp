@@ -16,7 +16,7 @@ TEST(Cost, APacketCostsOneEventPerRouterAndOneToArriveWhateverItsLengthAndTheLoa
       for (const noc::Port& to : rig.clients) {
         for (const std::uint32_t flits : {3, 18, 200}) {
           from.send(to.node(), noc::TrafficClass::Background, flits * 32, 0);
-          expected += rig.mesh.params().hops(from.node().tile, to.node().tile) + 2;
+          expected += rig.params.hops(from.node().tile, to.node().tile) + 2;
         }
       }
     }
@@ -27,7 +27,7 @@ TEST(Cost, APacketCostsOneEventPerRouterAndOneToArriveWhateverItsLengthAndTheLoa
 
 TEST(Cost, IdleCyclesCostNoEvents) {
   Rig rig({});
-  const noc::BackgroundTraffic traffic("traffic", rig.wheel, rig.mesh, rig.mesh.params(),
+  const noc::BackgroundTraffic traffic("traffic", rig.wheel, rig.mesh, rig.params,
                                        noc::Pattern::Uniform, 3e-11, 3, 1);
   rig.wheel.run(1'000'000'000'000);
   const noc::MeshStats stats = rig.mesh.stats();
@@ -37,8 +37,11 @@ TEST(Cost, IdleCyclesCostNoEvents) {
 }
 
 TEST(Cost, ALoadThatTheMeshHasCarriedBeforeAllocatesNothing) {
-  for (const std::uint32_t buffer_flits : {2, 16}) {
-    Rig rig({.width = 4, .height = 4, .buffer_flits = buffer_flits});
+  for (const noc::MeshParams& params :
+       {noc::MeshParams{.width = 4, .height = 4, .buffer_flits = 2},
+        {.width = 4, .height = 4},
+        {.width = 4, .height = 4, .model = noc::NetworkModel::Fast}}) {
+    Rig rig(params);
     for (std::size_t tile = 0; tile < 16; ++tile) rig.add(tile, noc::Endpoint::L2);
     const auto allocations_of_all_to_all = [&] {
       const std::size_t before = allocations;

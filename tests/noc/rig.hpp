@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "noc/mesh.hpp"
+#include "noc/network.hpp"
 #include "tests/noc/flit_model.hpp"
 
 namespace subutai::test {
@@ -23,7 +23,7 @@ struct Listener {
 
 /// A mesh whose wheel the test turns itself. The kernel never starts, so a test may build many.
 struct Rig {
-  explicit Rig(const noc::MeshParams& params) : mesh("mesh", wheel, params) {}
+  explicit Rig(const noc::MeshParams& mesh_params) : params(mesh_params) {}
 
   noc::Port& add(
       std::size_t tile, noc::Endpoint endpoint,
@@ -35,7 +35,9 @@ struct Rig {
   }
 
   Wheel wheel;
-  noc::Mesh mesh;
+  noc::MeshParams params;
+  std::unique_ptr<noc::Network> network = noc::make_network("mesh", wheel, params);
+  noc::Network& mesh = *network;
   std::deque<noc::Shell<Listener>> clients;
 };
 

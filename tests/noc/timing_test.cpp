@@ -22,7 +22,7 @@ TEST(ZeroLoad, ATwoFlitBufferPassesTwoFlitsInFiveCycles) {
   EXPECT_EQ(latency_alone({.buffer_flits = 2}, 0, 2, 18), 2U + 3 * 3 + 5 * 8 + 1);
 }
 
-TEST(ZeroLoad, TheFormulaIsExactForAnyShapeBufferAndPipeline) {
+TEST(ZeroLoad, TheFormulaIsExactInBothModelsForAnyShapeBufferAndPipeline) {
   Random random(1);
   const auto from_one_to = [&](std::uint32_t largest) {
     return 1 + static_cast<std::uint32_t>(random.below(largest));
@@ -41,6 +41,9 @@ TEST(ZeroLoad, TheFormulaIsExactForAnyShapeBufferAndPipeline) {
                        from_one_to(50), created});
     }
     const std::vector<TripTimes> times = simulate_on_mesh(params, trips);
+    noc::MeshParams loosely_timed = params;
+    loosely_timed.model = noc::NetworkModel::Fast;
+    ASSERT_EQ(simulate_on_mesh(loosely_timed, trips), times) << "round " << round;
     for (std::size_t trip = 0; trip < trips.size(); ++trip) {
       const auto& [from, to, flits, created] = trips[trip];
       const std::uint32_t hops = params.hops(static_cast<TileId>(from), static_cast<TileId>(to));

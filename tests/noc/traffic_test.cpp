@@ -69,8 +69,7 @@ TEST(Traffic, ValuesOutOfRangeAreRefused) {
 class TripLog final : public BackgroundTraffic {
  public:
   TripLog(const sc_core::sc_module_name& name, test::Rig& rig, double rate, std::uint64_t seed)
-      : BackgroundTraffic(name, rig.wheel, rig.mesh, rig.mesh.params(), Pattern::Uniform, rate, 4,
-                          seed),
+      : BackgroundTraffic(name, rig.wheel, rig.mesh, rig.params, Pattern::Uniform, rate, 4, seed),
         wheel_(rig.wheel) {}
 
   std::vector<std::pair<test::Trip, test::TripTimes>> trips;
@@ -98,7 +97,7 @@ TEST(BackgroundTraffic, AnOverloadedSourceHoldsFewPacketsYetSendsAsIfItHeldAll) 
   std::vector<test::Trip> trips;
   trips.reserve(log.trips.size());
   for (const auto& entry : log.trips) trips.push_back(entry.first);
-  const auto expected = test::simulate_flit_by_flit(rig.mesh.params(), trips);
+  const auto expected = test::simulate_flit_by_flit(rig.params, trips);
   ASSERT_GT(trips.size(), 5000U);
   for (std::size_t trip = 0; trip < trips.size(); ++trip) {
     // The log lacks the packets that were still on their way at the end.
@@ -114,8 +113,8 @@ TEST(BackgroundTraffic, APacketSentWithADelayDoesNotLiftTheBoundOnTheQueue) {
   const Port& receiver = rig.add(0, Endpoint::Core, [&](Port&, const Packet& packet) {
     latency = rig.wheel.now() - packet.created;
   });
-  const BackgroundTraffic traffic("traffic", rig.wheel, rig.mesh, rig.mesh.params(),
-                                  Pattern::Hotspot, 1, 1, 1);
+  const BackgroundTraffic traffic("traffic", rig.wheel, rig.mesh, rig.params, Pattern::Hotspot, 1,
+                                  1, 1);
   rig.wheel.run(20'000);
   rig.wheel.advance_to(20'000);
   sender.send(receiver.node(), TrafficClass::Kernel, 32, 0, /*delay=*/100);

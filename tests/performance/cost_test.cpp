@@ -19,10 +19,12 @@ struct Cost {
   /// The most that the packets may take: one event for each router, one to leave and one to arrive.
   double packet_events = 0;
   double trace_events = 0;
+  double packets = 0;
 
   Cost operator-(const Cost& other) const {
-    return {allocations - other.allocations, bytes - other.bytes, wheel_events - other.wheel_events,
-            packet_events - other.packet_events, trace_events - other.trace_events};
+    return {allocations - other.allocations,   bytes - other.bytes,
+            wheel_events - other.wheel_events, packet_events - other.packet_events,
+            trace_events - other.trace_events, packets - other.packets};
   }
 };
 
@@ -39,9 +41,12 @@ Cost cost_of(const std::string& events, const Settings& settings = {}) {
   };
   const Json results = platform::run_in_child_processes({{"", work}}).front();
   const auto noc = [&](const char* key) { return results.at("noc").at(key).get<double>(); };
-  return {results.at("allocations"), results.at("bytes"), results.at("host").at("wheel_events"),
+  return {results.at("allocations"),
+          results.at("bytes"),
+          results.at("host").at("wheel_events"),
           noc("packet_hops") + 3 * noc("packets") + noc("local_packets"),
-          results.at("replay").at("events")};
+          results.at("replay").at("events"),
+          noc("packets") + noc("local_packets")};
 }
 
 /// 32 threads on 16 cores meet at every kind of object.
@@ -127,6 +132,32 @@ TEST_P(EachBackend, WaitingLongerTakesNoMoreWheelEvents) {
     return cost_of(fmt::format(fmt::runtime(events), cycles), chip()).wheel_events;
   };
   EXPECT_EQ(waiting_for(100'000'000'000), waiting_for(1'000'000));
+}
+
+TEST(Cost, AMissOnTheFastMeshTakesOneWheelEventForEachPacketAndOneForItsCoreAndAllocatesNothing) {
+  // Each thread streams through twice what its L1 holds, and all of it fits in the L2.
+  const auto streaming = [](int rounds) {
+    std::string events;
+    for (int thread = 0; thread < 4; ++thread) {
+      events +=
+          fmt::format("thread {}\nrepeat {}\nwrite {} 65536\nend\n", thread, rounds, thread << 16);
+    }
+    return cost_of(events, {"mesh.width=2", "mesh.height=2", "noc.model=fast"});
+  };
+  const Cost cost = streaming(10) - streaming(5);
+  const double misses = 5 * 4 * 1024;
+  EXPECT_EQ(cost.packets, 4 * misses);
+  EXPECT_EQ(cost.wheel_events, cost.packets + misses);
+  EXPECT_LT(cost.allocations / misses, 0.001);
+}
+
+TEST(Cost, ACachedLineOfZerosTakesLessHostMemoryThanItsData) {
+  const auto writing = [](int kib) {
+    return cost_of(fmt::format("thread 0\nwrite 0 {}", kib << 10),
+                   {"mesh.width=1", "mesh.height=1", "cache.l2.ways=1", "cache.l2.size_kib=4096"});
+  };
+  const double added_lines = (1 << 20) / 64.0;
+  EXPECT_LT((writing(2048) - writing(1024)).bytes / added_lines, 33);
 }
 
 TEST(Cost, ComputingOrHittingTheCacheTakesOneWheelEvent) {

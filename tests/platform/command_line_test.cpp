@@ -208,6 +208,8 @@ TEST_F(CommandLine, TrafficWithoutAPacketShowsNoLatency) {
 TEST_F(CommandLine, TrafficWarnsOfASaturatedMesh) {
   EXPECT_THAT(json("traffic --pattern hotspot --rate 0.5 --cycles 500")["warnings"].dump(),
               HasSubstr("the mesh is saturated"));
+  EXPECT_THAT(json("traffic --rate 0.4 --cycles 500 --set noc.model=fast")["warnings"].dump(),
+              HasSubstr("too busy for noc.model=fast"));
 }
 
 }  // namespace

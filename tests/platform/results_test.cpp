@@ -91,6 +91,15 @@ TEST(Results, WarnOfBackgroundTrafficOnlyIfTheMeshCannotCarryIt) {
   EXPECT_THAT(warnings_at("0.5").dump(), testing::ContainsRegex("saturated.*noc.background.rate"));
 }
 
+TEST(Results, WarnOfALoadAtWhichTheFastMeshDoesNotHold) {
+  const auto warnings_at = [](const std::string& rate) {
+    return simulate("thread 0\ncompute 5000",
+                    {"noc.model=fast", "noc.background.rate=" + rate})["warnings"];
+  };
+  EXPECT_EQ(warnings_at("0.2"), Json::array());
+  EXPECT_THAT(warnings_at("0.36").dump(), testing::HasSubstr("too busy for noc.model=fast"));
+}
+
 TEST(Results, AProgramWithoutSynchronizationTakesTheSameTimeOnEveryBackEnd) {
   const auto time_on = [](const std::string& backend) {
     return simulate("thread 0-7\nrepeat 20\ncompute 10\nadd word 1\nend",
