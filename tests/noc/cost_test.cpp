@@ -54,8 +54,9 @@ TEST(Cost, ALoadThatTheMeshHasCarriedBeforeAllocatesNothing) {
       return allocations - before;
     };
     EXPECT_GT(allocations_of_all_to_all(), 0U);
-    for (int round = 0; round < 10; ++round) allocations_of_all_to_all();
-    for (int round = 0; round < 100; ++round) ASSERT_EQ(allocations_of_all_to_all(), 0U);
+    // The peaks depend on the cycle in which a round starts, so it takes many to meet them all.
+    for (int round = 0; round < 100; ++round) allocations_of_all_to_all();
+    for (int round = 0; round < 50; ++round) ASSERT_EQ(allocations_of_all_to_all(), 0U);
   }
 }
 

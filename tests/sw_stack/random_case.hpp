@@ -137,6 +137,7 @@ class RandomCase {
 
   void choose_settings(std::uint64_t seed) {
     settings_ = {fmt::format("seed={}", seed), "core.compute_jitter=1", "limits.simulated_ms=1000"};
+    if (seed % 3 == 0) settings_.emplace_back("noc.model=fast");
     choose("mesh.width", {"1", "2", "4"});
     choose("mesh.height", {"1", "3"});
     choose("noc.link_cycles", {"1", "1", "40"});
