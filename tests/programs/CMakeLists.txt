@@ -50,3 +50,8 @@ guest_program(marked_region marked_region.cpp ${CMAKE_CURRENT_SOURCE_DIR}/guests
 # The commands.
 program_tests(commands_test.cpp)
 guest_program(errand errand.c -static)
+
+# Emitting traces.
+program_tests(emit_test.cpp)
+target_link_libraries(programs_test PRIVATE subutai::emit)
+guest_program(to_emit to_emit.c -static)
