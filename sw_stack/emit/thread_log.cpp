@@ -13,7 +13,7 @@ ThreadLog::ThreadLog(Task& task, TraceLog& log, std::optional<riscv::FilterSets>
 
 std::uint64_t ThreadLog::append(recorder::Tag tag, std::uint64_t object, std::uint64_t value) {
   write_work();
-  if (tag != recorder::Tag::Yield) last_poll_ = never;
+  if (tag != recorder::Tag::Yield) last_poll_.reset();
   return log_.append({tag, task_.number(), 0, object, value});
 }
 
@@ -39,10 +39,9 @@ void ThreadLog::finish() {
 
 void ThreadLog::note_poll() {
   constexpr Cycles longest_round = 2000;
-  const Cycles now = work();
-  if (last_poll_ != never && now - last_poll_ <= longest_round)
-    omissions.spinning += now - last_poll_;
-  last_poll_ = now;
+  const Poll poll{work(), task_.thread().now()};
+  const std::optional<Poll> last = std::exchange(last_poll_, poll);
+  if (last && poll.work - last->work <= longest_round) omissions.spinning += poll.time - last->time;
 }
 
 Cycles ThreadLog::time_on(Account account) const {

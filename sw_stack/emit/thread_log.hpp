@@ -64,6 +64,11 @@ class ThreadLog final : private riscv::AccessObserver {
   Omissions omissions;
 
  private:
+  struct Poll {
+    Cycles work = 0;
+    Cycles time = 0;
+  };
+
   void accessed(Address line, riscv::Use use, Cycles lead) override;
   Cycles work() const;
   void write_work_until(Cycles work);
@@ -74,7 +79,7 @@ class ThreadLog final : private riscv::AccessObserver {
   Cycles other_work_ = 0;
   Cycles written_ = 0;        // The work that the events so far stand for.
   Cycles spins_written_ = 0;  // The part of it in spin loops.
-  Cycles last_poll_ = never;  // By the work.
+  std::optional<Poll> last_poll_;
 };
 
 }  // namespace subutai::guest
