@@ -32,6 +32,7 @@ subutai_library(platform
     results/figures.cpp
     results/host.cpp
     results/network.cpp
+    results/notes.cpp
     results/objects.cpp
     results/operations.cpp
     results/placement.cpp

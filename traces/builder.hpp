@@ -35,6 +35,7 @@ class TraceBuilder {
   void add_handle(Handle handle);
   void mark_as_recorded() { trace_.recorded = true; }
   void set_thinning(ThinnedFor caches) { trace_.thinned_for = caches; }
+  void set_time_base(TimeBase base) { trace_.time_base = base; }
   /// The warning will be shown with every result of the trace.
   void add_warning(std::string warning);
 

@@ -174,4 +174,12 @@ std::vector<std::string> warnings_about(const Trace& trace) {
   return warnings;
 }
 
+std::vector<std::string> notes_about(const Trace& trace) {
+  if (trace.time_base != unscaled_recording) return {};
+  return {fmt::format(
+      "a host nanosecond counts as one cycle here, which makes the work several times too short; "
+      "new recordings have replay.cycles_per_host_ns={}",
+      calibrated_nanoseconds.cycles_per_unit)};
+}
+
 }  // namespace subutai::traces

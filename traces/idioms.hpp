@@ -20,4 +20,7 @@ std::vector<std::string> find_polling(const Trace& trace);
 /// The warnings of the trace's header, and then those of the functions above.
 std::vector<std::string> warnings_about(const Trace& trace);
 
+/// What else its user should know: that a recording counts a host nanosecond as one cycle.
+std::vector<std::string> notes_about(const Trace& trace);
+
 }  // namespace subutai::traces

@@ -74,10 +74,26 @@ class Parser {
  private:
   void parse_comment(std::string_view line) {
     const std::string comment = boost::trim_copy(std::string(line));
-    if (comment.starts_with(recording_comment)) builder_.mark_as_recorded();
     if (const auto caches = parse_thinning(comment)) builder_.set_thinning(*caches);
+    if (comment.starts_with(recording_comment) ||
+        comment.find(early_recording_words) != std::string::npos) {
+      builder_.mark_as_recorded();
+      if (!has_time_base_) builder_.set_time_base(unscaled_recording);
+    }
+    if (comment.starts_with(time_base_comment))
+      read_time_base(comment.substr(time_base_comment.size()));
     if (comment.starts_with(warning_comment))
       builder_.add_warning(comment.substr(warning_comment.size()));
+  }
+
+  /// Other text only draws a warning, since an older trace may have it as an ordinary comment.
+  void read_time_base(const std::string& text) {
+    const std::optional<TimeBase> base = parse_time_base(text);
+    if (base && !std::exchange(has_time_base_, true)) return builder_.set_time_base(*base);
+    builder_.add_warning(fmt::format(
+        "its time base {} is ignored; write one line, with 'cycles', 'host nanoseconds, N cycles "
+        "each' or 'host instructions, N cycles each', where N is above 0 and at most {}",
+        quote(text), TimeBase::most_cycles_per_unit));
   }
 
   void parse_header(std::string_view word) {
@@ -295,6 +311,7 @@ class Parser {
   Words words_;
   Syntax form_;
   bool has_header_ = false;
+  bool has_time_base_ = false;
   bool has_threads_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <vector>
 
 #include "sim/random.hpp"
@@ -84,6 +85,9 @@ std::string content_hash(const Trace& trace) {
   }
   Hash hash;
   for (const Thread& thread : trace.threads) hash.add(thread.number, programs[thread.program]);
+  // A factor of 1 is left out, so that older traces keep their hashes.
+  if (trace.time_base && trace.time_base->cycles_per_unit != 1)
+    hash.add(trace.time_base->unit, std::bit_cast<std::uint64_t>(trace.time_base->cycles_per_unit));
   return fmt::format("{:016x}", hash.value());
 }
 

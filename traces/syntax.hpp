@@ -9,9 +9,12 @@ namespace subutai::traces {
 
 inline constexpr std::string_view header_keyword = "subutai-trace";
 inline constexpr std::string_view thread_keyword = "thread";
-// Before the first thread, these two comments mean something to the reader.
+// Before the first thread, these comments mean something to the reader.
 inline constexpr std::string_view recording_comment = "# Recorded ";
 inline constexpr std::string_view warning_comment = "# Warning: ";
+inline constexpr std::string_view time_base_comment = "# Time base: ";
+/// In a comment of the first recordings, which do not start with `recording_comment`.
+inline constexpr std::string_view early_recording_words = "recorded under a virtual-time scheduler";
 inline constexpr std::uint32_t default_access_bytes = 8;
 
 struct Syntax {

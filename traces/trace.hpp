@@ -8,6 +8,7 @@
 
 #include "sim/rotation.hpp"
 #include "traces/line_map.hpp"
+#include "traces/time_base.hpp"
 
 namespace subutai::traces {
 
@@ -18,7 +19,7 @@ using ThreadNumber = std::uint32_t;
 
 /// What an event does, and what its two fields mean.
 enum class Op : std::uint8_t {  // operand        value
-  Compute,                      //                cycles
+  Compute,                      //                cycles, or units of the time base
   Read,                         // bytes          address, below 2^48
   Write,                        // bytes          address
   Fetch,                        // bytes          address
@@ -164,6 +165,8 @@ struct Trace {
   bool recorded = false;
   std::vector<std::string> warnings;
   std::optional<ThinnedFor> thinned_for{};  ///< From "# Accesses: ...".
+  /// From "# Time base: ...", or else that of an older recording. Without one, cycles.
+  std::optional<TimeBase> time_base{};
 
   const Handle& handle(ObjectIndex object) const { return handles[objects[object].count]; }
   const Rotation& rotation(ObjectIndex location) const {

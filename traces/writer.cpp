@@ -98,6 +98,7 @@ void write_trace(const Trace& trace, io::CompressedOutput& out,
                  const std::vector<std::string>& comments) {
   write_header(out, comments);
   if (trace.thinned_for) out.print("{}\n", thinning_comment(*trace.thinned_for));
+  if (trace.time_base) out.print("{}{}\n", time_base_comment, describe(*trace.time_base));
   for (const std::string& warning : trace.warnings) out.print("{}{}\n", warning_comment, warning);
   const auto apart = [](const Thread& left, const Thread& right) {
     return left.program != right.program || left.number + 1 != right.number;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/errors.hpp"
+#include "sim/random.hpp"
 
 namespace subutai::models {
 namespace {
@@ -31,7 +32,19 @@ Cycles MemoryChannel::admit(const Message& request, Cycles now) {
 
 MemoryController::MemoryController(noc::Port& port, Wheel& wheel, const MemoryParams& params,
                                    std::uint32_t /*tile_count*/)
-    : port_(port), wheel_(wheel), latency_cycles_(params.memory_latency_cycles), channel_(params) {}
+    : port_(port),
+      wheel_(wheel),
+      latency_cycles_(params.memory_latency_cycles),
+      jitter_cycles_(params.memory_jitter_cycles),
+      seed_(params.seed),
+      channel_(params) {}
+
+// A few cycles on each L2 miss change which thread wins a race, and so let runs take the different
+// paths that a real machine would (Alameldeen and Wood, HPCA 2003).
+Cycles MemoryController::latency_of_read(Address line) const {
+  if (jitter_cycles_ == 0) return latency_cycles_;
+  return latency_cycles_ + Random::keyed({seed_, line, stats().reads}).below(jitter_cycles_ + 1);
+}
 
 void MemoryController::receive(const noc::Packet& packet) {
   const Message request = Message::arriving(packet, wheel_.now());
@@ -48,7 +61,7 @@ void MemoryController::receive(const noc::Packet& packet) {
   }
   const auto found = written_.find(request.line);
   request.followed_by(MessageType::MemoryData, found != written_.end() ? found->second : LineData{})
-      .send(port_, packet.source, start + latency_cycles_ - wheel_.now());
+      .send(port_, packet.source, start + latency_of_read(request.line) - wheel_.now());
 }
 
 }  // namespace subutai::models

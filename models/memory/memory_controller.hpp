@@ -36,9 +36,13 @@ class MemoryController {
   const MemoryStats& stats() const { return channel_.stats(); }
 
  private:
+  Cycles latency_of_read(Address line) const;
+
   noc::Port& port_;
   Wheel& wheel_;
   Cycles latency_cycles_;
+  Cycles jitter_cycles_;
+  std::uint64_t seed_;
   MemoryChannel channel_;
   std::unordered_map<Address, LineData> written_;  ///< Every other line is zero.
 };

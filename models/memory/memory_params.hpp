@@ -24,6 +24,9 @@ struct MemoryParams {
   std::uint32_t memory_latency_cycles = 100;
   std::uint32_t memory_bytes_per_cycle = 16;  ///< Per controller.
   std::vector<TileId> controller_tiles;       ///< Never empty.
+  /// A read takes up to this much longer, by a draw from `seed`.
+  std::uint32_t memory_jitter_cycles = 0;
+  std::uint64_t seed = 1;
 };
 
 /// The middle tile of each edge of the mesh, in rising order; fewer than four where they coincide.

@@ -5,6 +5,7 @@
 #include "platform/cli/common.hpp"
 #include "platform/cli/open_applications.hpp"
 #include "platform/config/loader.hpp"
+#include "platform/results/notes.hpp"
 #include "platform/results/program_summary.hpp"
 #include "platform/results/text_table.hpp"
 #include "sim/errors.hpp"
@@ -106,13 +107,15 @@ int advise(const Arguments& arguments) {
                   {"thresholds", thresholds},
                   {"locks", advice.locks},
                   {"trials", advice.trials},
-                  {"warnings", advice.warnings}},
+                  {"warnings", advice.warnings},
+                  {"notes", advice.baseline["notes"]}},
                  describe_thresholds(thresholds) + describe_locks(advice.locks, thresholds) +
                      describe_trials(advice) +
                      (output ? ""
                              : fmt::format("Its settings, which -o FILE would write: {}\n",
                                            on_one_line(settings))) +
-                     note_on_unseen_waiting(advice.baseline) + note_on_failures(advice.baseline));
+                     listed_notes(advice.baseline) + note_on_unseen_waiting(advice.baseline) +
+                     note_on_failures(advice.baseline));
   return a_program_failed(advice.baseline) ? program_failed_status : 0;
 }
 

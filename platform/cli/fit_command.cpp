@@ -15,6 +15,7 @@ namespace {
 
 std::string describe_model(const traces::PhaseModel& model) {
   TextTable table({"Leader", "phases", "self-contained", "tasks", "routine cycles", "task cycles"});
+  const traces::TimeBase base = model.trace.time_base.value_or(traces::TimeBase{});
   for (const traces::Team& team : model.teams) {
     std::uint64_t self_contained = 0, tasks = 0, routine_cycles = 0, task_cycles = 0;
     for (const traces::Phase& phase : team.phases) {
@@ -28,8 +29,9 @@ std::string describe_model(const traces::PhaseModel& model) {
       }
     }
     table.add({fmt::format("thread {}", team.members.front()), format_count(team.phases.size()),
-               format_count(self_contained), format_count(tasks), format_count(routine_cycles),
-               format_count(task_cycles)});
+               format_count(self_contained), format_count(tasks),
+               format_count(base.to_cycles(routine_cycles)),
+               format_count(base.to_cycles(task_cycles))});
   }
   return fmt::format(
       "{} fits: {} team(s) of {} threads, and {} other thread(s)\n\n{}"

@@ -3,6 +3,7 @@
 #include "io/elf_file.hpp"
 #include "platform/cli/common.hpp"
 #include "platform/cli/operands.hpp"
+#include "platform/results/notes.hpp"
 #include "platform/results/text_table.hpp"
 #include "sim/errors.hpp"
 #include "sim/types.hpp"
@@ -24,9 +25,12 @@ std::string nonzero_counts(const std::string& title, const Json& counts) {
 void inspect_trace(const std::string& path, Report& report) {
   const traces::Trace trace = traces::read_trace(path);
   const traces::TraceSummary summary = traces::summarize(trace);
+  const traces::TimeBase time_base = trace.time_base.value_or(traces::TimeBase{});
+  const std::uint64_t cycles = time_base.to_cycles(summary.compute_cycles);
   Json json = {{"trace_hash", traces::content_hash(trace)},
                {"threads", summary.threads},
-               {"compute_cycles", summary.compute_cycles},
+               {"compute_cycles", cycles},
+               {"time_base", describe_time_base(time_base)},
                {"has_accesses", summary.has_accesses}};
   for (std::size_t op = 0; op < traces::op_count; ++op) {
     if (!is_executed(static_cast<traces::Op>(op))) continue;
@@ -37,12 +41,14 @@ void inspect_trace(const std::string& path, Report& report) {
         summary.objects[kind];
   }
   json["warnings"] = traces::warnings_about(trace);
+  json["notes"] = traces::notes_about(trace);
   report.deliver(
-      json, fmt::format(
-                "{} is valid: {} thread(s), {} cycles of compute\n\n{}{}Content hash {}\n",
-                trace.source, format_count(summary.threads), format_count(summary.compute_cycles),
-                nonzero_counts("Event", json["events"]), nonzero_counts("Object", json["objects"]),
-                json["trace_hash"].get<std::string>()));
+      json, fmt::format("{} is valid: {} thread(s), {} cycles of compute\n\n{}{}Time base: {}\n"
+                        "Content hash {}\n{}",
+                        trace.source, format_count(summary.threads), format_count(cycles),
+                        nonzero_counts("Event", json["events"]),
+                        nonzero_counts("Object", json["objects"]), describe(time_base),
+                        json["trace_hash"].get<std::string>(), listed_notes(json)));
 }
 
 void inspect_program(const ProgramDescription& description, Report& report) {

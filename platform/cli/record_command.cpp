@@ -26,7 +26,8 @@ int record_program(const Arguments& arguments) {
   const recorder::Outcome outcome = recorder::record({.command = arguments.operands,
                                                       .output = output,
                                                       .library = preloaded_library(),
-                                                      .native = arguments.has("native")});
+                                                      .native = arguments.has("native"),
+                                                      .cpu_time = arguments.has("cpu-time")});
   for (const std::string& warning : outcome.warnings) {
     fmt::print(stderr, "subutai-vp: warning: {}\n", warning);
   }
@@ -35,6 +36,7 @@ int record_program(const Arguments& arguments) {
                output);
   }
   fmt::print(stderr, "subutai-vp: recorded {}: {}\n", outcome.output.string(), outcome.summary());
+  fmt::print(stderr, "subutai-vp: its time base: {}\n", describe(outcome.time_base));
   return outcome.exit_status;
 }
 
@@ -42,10 +44,11 @@ int record_program(const Arguments& arguments) {
 
 Command record_command() {
   return {.name = "record",
-          .usage = "-o FILE [--native] -- PROGRAM [ARG]...",
+          .usage = "-o FILE [OPTION]... -- PROGRAM [ARG]...",
           .summary = "Record the threads and synchronization of an unmodified program",
           .options = {{"output,o", "FILE", "The trace to write; .zst or .gz compresses it"},
-                      {"native", "", "Let the program run freely, not in virtual time"}},
+                      {"native", "", "Let the program run freely, not in virtual time"},
+                      {"cpu-time", "", "Measure CPU time even where instructions can be counted"}},
           .min_operands = 1,
           .max_operands = Command::many,
           .run = record_program};

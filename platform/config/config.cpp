@@ -89,6 +89,7 @@ void Config::resolve() {
     check_tile("rcl.servers." + name, core, mesh);
 
   checked_tiles("core.slow_tiles", program.hart.slow_tiles, mesh);
+  memory.seed = seed;
   program.seed = seed;
   replay.seed = seed;
   replay.max_events_in_cycle = limit_ms ? limit_events_per_cycle : ~std::uint64_t{0};

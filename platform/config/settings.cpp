@@ -8,6 +8,7 @@
 #include "sw_stack/backends/table.hpp"
 #include "sw_stack/kernel/policies/table.hpp"
 #include "sync_unit/variants.hpp"
+#include "traces/time_base.hpp"
 
 namespace subutai::platform {
 namespace {
@@ -96,6 +97,7 @@ void add_memory(SettingTable& table, Config& config) {
   add_cache(table, "cache.l2", memory.l2, "each tile's bank of the shared L2");
   table.add("cache.l2.occupancy_cycles", memory.directory_occupancy_cycles, whole(1, 1000), "Time between two messages that a bank starts on.");
   table.add("memory.latency_cycles", memory.memory_latency_cycles, whole(1, 100'000), "A controller's time for a read.");
+  table.add("memory.jitter_cycles", memory.memory_jitter_cycles, whole(0, 100'000), "Each read takes up to this much longer, by a draw from `seed`. A few cycles change how a program's threads interleave.");
   table.add("memory.bytes_per_cycle", memory.memory_bytes_per_cycle, whole(1, 64), "A controller's bandwidth.");
   table.add("memory.controller_tiles", config.controller_tiles, ValueType::list_of(tile()), "Tiles with a memory controller. Null: the middle of each edge.");
 }
@@ -249,10 +251,13 @@ void add_run(SettingTable& table, Config& config) {
   guest::ReplayParams& replay = config.replay;
   table.add("core.compute_scale", replay.compute_scale, ValueType::number(0, 1'000'000), "Multiplies every `compute`.");
   table.add("core.compute_jitter", replay.compute_jitter, ValueType::number(0, 1), "Uniform noise on each `compute`, as a fraction either way. Every back end sees the same.");
+  const ValueType factor = ValueType::number(0, traces::TimeBase::most_cycles_per_unit);
+  table.add("replay.cycles_per_host_ns", replay.cycles_per_host_ns, factor, "For a recording that counts CPU time, the cycles that a nanosecond of it stands for. Null: as its header says.");
+  table.add("replay.cycles_per_host_instruction", replay.cycles_per_host_instruction, factor, "The same for a recording that counts instructions.");
   table.add("replay.critical_section_lines", replay.critical_section_lines, whole(0, 1024), "Shared lines that each critical section reads and writes, for traces without accesses.");
   table.add("limits.simulated_ms", config.limit_ms, ValueType::number(0, 1'000'000'000), "A run that lasts longer ends with status 3. Null: the largest value.");
   table.add("limits.events_per_cycle", config.limit_events_per_cycle, whole(1, std::uint64_t{1} << 53), "While `limits.simulated_ms` is set, a run also ends with status 3 once this many events have taken no time.");
-  table.add("seed", config.seed, whole(0, std::uint64_t{1} << 53), "For the jitter, for synthetic traffic and for a program's random bytes.");
+  table.add("seed", config.seed, whole(0, std::uint64_t{1} << 53), "For both kinds of jitter, for synthetic traffic and for a program's random bytes.");
 }
 // clang-format on
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "platform/results/notes.hpp"
 #include "platform/results/sections.hpp"
 #include "platform/results/summary.hpp"
 
@@ -85,6 +86,7 @@ Json describe_applications(const FinishedRun& run) {
                             {"total_ns", clock.to_ns(end)},
                             {"region_ns", region_ns(application.region(), end, clock)}});
     Json& json = applications.back();
+    json["time_base"] = describe_time_base(report.time_base.value_or(traces::TimeBase{}));
     json["instructions"] = instructions_of(report);
     json["exit_status"] = program ? Json(program->exit_status) : Json();
     const Cycles alone = run.alone.empty() ? 0 : run.alone[application.number()];
@@ -141,6 +143,10 @@ FieldTables document_applications() {
         {"has_accesses", "", "Whether it has memory accesses, as a program always does"},
         {"total_ns", "ns", "When its last thread ended, counted from the start of the run"},
         {"region_ns", "ns", "The length of its own region of interest; `total_ns` without one"},
+        {"time_base.unit", "",
+         "What its `compute` [counts](traces.md#the-time-base); `cycles` for a program"},
+        {"time_base.cycles_per_unit", "cycles",
+         "The factor that the replay applied, before `core.compute_scale`"},
         {"instructions", "instructions", "What its threads executed; 0 for a trace"},
         {"exit_status", "",
          "A program's exit status, or 128 and the number of the signal that ended it; null for a "

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "platform/results/formats.hpp"
+#include "platform/results/notes.hpp"
 #include "platform/results/program_summary.hpp"
 #include "platform/results/summary.hpp"
 #include "platform/results/text_table.hpp"
@@ -247,6 +248,13 @@ Json make_comparison(Json runs) {
   }
   comparison["differing_settings"] = differing_settings(runs);
   comparison["warnings"] = warnings;
+  Json notes = Json::array();
+  for (const Json& results : runs) {
+    for (const Json& note : results.value("notes", Json::array())) {
+      if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+    }
+  }
+  comparison["notes"] = notes;
   comparison["runs"] = std::move(runs);
   return comparison;
 }
@@ -267,7 +275,8 @@ std::string summarize_comparison(const Json& comparison) {
     if (unseen.empty()) unseen = note_on_unseen_waiting(results);
     failures += note_on_failures(results, name + ": ");
   }
-  return text + note_on_accesses(runs.front()) + unseen + (failures.empty() ? "" : "\n") + failures;
+  return text + note_on_accesses(runs.front()) + listed_notes(comparison) + unseen +
+         (failures.empty() ? "" : "\n") + failures;
 }
 
 }  // namespace subutai::platform

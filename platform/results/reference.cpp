@@ -39,6 +39,7 @@ constexpr std::string_view page_ending = R"(
 | `region_speedups` | The same for `region_ns` |
 | `differing_settings` | For each setting that differs, its value in each run |
 | `warnings` | The warnings of all runs. One that every run has is listed once. There is one more for each run whose programs wrote other bytes than the baseline's, or ended with another status |
+| `notes` | The notes of all runs, each once |
 | `runs` | The results of each run, by name |
 )";
 
@@ -59,7 +60,10 @@ FieldTable document_top_level() {
        {"unfairness", "",
         "The largest slowdown of an application over the smallest; null without "
         "`report.slowdowns`"},
-       {"warnings[]", "", "The warnings, as they were printed"}},
+       {"warnings[]", "", "The warnings, as they were printed"},
+       {"notes[]", "",
+        "How to read the figures, as for an older recording. Unlike a warning, a note reports no "
+        "fault"}},
       "The warnings include those in each trace's header. Only the first 100 of a header are "
       "kept, each cut to 4,096 bytes, and one more says so if there were others."};
 }

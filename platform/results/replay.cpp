@@ -34,6 +34,15 @@ Json describe_replay(const FinishedRun& run) {
                            {{"events", run.guest.calls().events_done}});
 }
 
+Json describe_notes(const FinishedRun& run) {
+  Json notes = Json::array();
+  for (const guest::Process& process : run.guest.processes()) {
+    for (const std::string& note : run.reports[process.number()].notes)
+      notes.push_back(fmt::format("{}: {}", application_name(process), note));
+  }
+  return notes;
+}
+
 void warn_about_replay(const FinishedRun& run, Json& warnings) {
   for (const guest::Process& process : run.guest.processes()) {
     for (const std::string& warning : run.reports[process.number()].warnings)

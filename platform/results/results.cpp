@@ -53,6 +53,7 @@ Json make_results(const FinishedRun& run, std::size_t max_objects, bool per_tile
   results["area"] = run.config.report.area ? describe_area(run.config) : Json();
   results["energy"] = run.config.report.energy ? describe_energy(run) : Json();
   results["warnings"] = warnings;
+  results["notes"] = describe_notes(run);
   results["host"] = describe_host(run.wheel_events, instructions_in(results));
   return results;
 }

@@ -73,6 +73,8 @@ FieldTables document_tiles();
 
 // replay.cpp
 Json describe_replay(const FinishedRun& run);
+/// The notes of every application, each with its name.
+Json describe_notes(const FinishedRun& run);
 /// Adds the traces' own warnings, and one for each rule of the replay that shaped the run.
 void warn_about_replay(const FinishedRun& run, Json& warnings);
 FieldTables document_replay();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "platform/results/notes.hpp"
 #include "platform/results/program_summary.hpp"
 #include "platform/results/summary_lines.hpp"
 #include "platform/results/text_table.hpp"
@@ -185,8 +186,8 @@ std::string summarize_results(const Json& results) {
   return headline(results) + time_breakdown(results) + region_breakdown(results) +
          call_latencies(results["operations"]) + contended_objects(results) +
          marked_intervals(results["marks"]) + summary_lines(results) + note_on_accesses(results) +
-         note_on_unseen_waiting(results) + (a_program_failed(results) ? "\n" : "") +
-         note_on_failures(results);
+         listed_notes(results) + note_on_unseen_waiting(results) +
+         (a_program_failed(results) ? "\n" : "") + note_on_failures(results);
 }
 
 }  // namespace subutai::platform

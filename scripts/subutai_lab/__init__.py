@@ -6,7 +6,7 @@ from .simulator import Simulator
 from .single_runs import latency_table, run, traffic
 from .sweep_folder import Sweep, load_sweep
 from .sweeping import sweep
-from .workloads import Generated, Program
+from .workloads import Generated, Program, Samples
 
 __all__ = [
     "Generated",
@@ -16,6 +16,7 @@ __all__ = [
     "Program",
     "ResultWarning",
     "Results",
+    "Samples",
     "Simulator",
     "StuckError",
     "Sweep",

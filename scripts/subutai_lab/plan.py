@@ -9,15 +9,17 @@ from typing import Any
 from .errors import InputError, unknown
 from .files import JsonObject, StrPath, excerpt
 from .jobs import Case, Settings, as_text, plain
-from .workloads import Workload, as_tuple, labels_of
+from .workloads import Samples, Workload, as_tuple, labels_of
 
 MAX_POINTS = 1_000_000
+REPEATS = ("sample", "seed")
+"""The columns that tell the repetitions of one point apart."""
 
 
 @dataclass(frozen=True)
 class Point:
     coordinates: JsonObject
-    """The point's own cells of the table: its workload, varied settings and seed."""
+    """The point's own cells of the table: its workload, sample, varied settings and seed."""
     case: Case
 
 
@@ -33,12 +35,22 @@ def _axis(key: str, values: Iterable[Any]) -> list[JsonObject]:
     return axis
 
 
+def _samples(label: str, workload: Workload | Samples) -> list[tuple[JsonObject, Workload]]:
+    """What to run for the workload, each with its cells of the table."""
+    if not isinstance(workload, Samples):
+        return [({"workload": label}, workload)]
+    return [
+        ({"workload": label, "sample": number}, member)
+        for number, member in enumerate(workload.members, 1)
+    ]
+
+
 @dataclass(frozen=True)
 class Plan:
     """What to sweep. `sweep()` describes the fields."""
 
     command: str = "run"
-    workloads: Sequence[Workload] = ()
+    workloads: Sequence[Workload | Samples] = ()
     vary: Mapping[str, Iterable[Any]] = field(default_factory=dict)
     points: Sequence[Settings] = ()
     settings: Settings = field(default_factory=dict)
@@ -52,14 +64,14 @@ class Plan:
         workloads = dict(zip(labels_of(self.workloads), self.workloads, strict=True))
         if len(workloads) < len(self.workloads):
             raise InputError("a workload is named twice")
+        samples = [one for label, each in workloads.items() for one in _samples(label, each)]
         points = []
-        grid = itertools.product(*self._axes(len(workloads)))
-        for label, parts in itertools.product(workloads or [""], grid):
+        grid = itertools.product(*self._axes(len(samples)))
+        for (cells, workload), parts in itertools.product(samples or [({}, ())], grid):
             varied = {key: value for part in parts for key, value in part.items()}
             fixed = {key: value for key, value in self.settings.items() if key not in varied}
-            applications = as_tuple(workloads.get(label))
-            case = Case(self.command, applications, tuple(self.config), fixed | varied)
-            points.append(Point(({"workload": label} if workloads else {}) | varied, case))
+            case = Case(self.command, as_tuple(workload), tuple(self.config), fixed | varied)
+            points.append(Point(cells | varied, case))
         self._check_baseline(points)
         return points
 
@@ -91,10 +103,17 @@ class Plan:
             return
         if self.command != "run":
             raise InputError(f"a baseline compares total_ns, which {self.command} does not have")
+        sizes = {len(one.members) if isinstance(one, Samples) else 1 for one in self.workloads}
+        if "workload" in self.baseline and len(sizes) > 1:
+            raise InputError(
+                "baseline: runs are paired by sample, so every workload needs as many samples"
+            )
         varied = varied_keys(points)
         for key, value in plain(self.baseline).items():
-            if key == "seed":
-                raise InputError("baseline: runs are paired by seed, so it cannot be the baseline")
+            if key in REPEATS:
+                raise InputError(
+                    f"baseline: runs are paired by {key}, so it cannot be the baseline"
+                )
             if key not in varied:
                 raise InputError(f"baseline: {unknown('varied key', key, varied)}")
             values = [point.coordinates.get(key) for point in points]

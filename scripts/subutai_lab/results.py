@@ -199,6 +199,11 @@ class Results(Document):
         """The length of the region of interest, which without marks is the whole run."""
         return region_ns(self.raw)
 
+    @property
+    def notes(self) -> list[str]:
+        """How to read the figures. Unlike a warning, a note reports no fault."""
+        return list(self.raw.get("notes", ()))
+
 
 @dataclass(frozen=True)
 class TrafficResults(Document):

@@ -1,4 +1,4 @@
-"""Speedups over a baseline, paired by seed, with 95% intervals."""
+"""Speedups over a baseline, paired by sample and seed, with 95% intervals."""
 
 import json
 import math
@@ -9,9 +9,12 @@ from functools import cache
 from . import run_warnings
 from .files import JsonObject
 from .jobs import Settings
+from .plan import REPEATS
 
 SPEEDUPS = {"speedup": "total_ns", "region_speedup": "region_ns"}
 """Each column of speedups, and the time that it compares."""
+MEAN_LABEL = "geometric mean"
+"""Stands in for a workload's name."""
 
 
 def _student_mass(angle: float, freedom: int) -> float:
@@ -43,9 +46,11 @@ def _matches(row: JsonObject, baseline: Settings) -> bool:
     return all(row[key] == value for key, value in baseline.items())
 
 
-def over_seeds(rows: Sequence[JsonObject], varied: Sequence[str]) -> list[list[JsonObject]]:
-    """The rows in groups that differ only in their seed."""
-    keys = [key for key in varied if key != "seed"]
+def differing_in(
+    free: Sequence[str], rows: Sequence[JsonObject], varied: Sequence[str]
+) -> list[list[JsonObject]]:
+    """The rows in groups that differ only in the `free` keys."""
+    keys = [key for key in varied if key not in free]
     groups: dict[str, list[JsonObject]] = {}
     for row in rows:
         groups.setdefault(_place(row, keys), []).append(row)
@@ -95,9 +100,21 @@ def with_speedups(
     return paired
 
 
+def _independent_logs(group: Sequence[JsonObject], column: str) -> list[float]:
+    """One value for each sample, or without samples for each seed.
+
+    The seeds of one sample share its accidents, so they count as one, by their mean.
+    """
+    by_sample: dict[int | None, list[float]] = {}
+    for row in group:
+        if row[column]:
+            by_sample.setdefault(row.get("sample"), []).append(math.log(row[column]))
+    return by_sample.get(None) or [statistics.fmean(logs) for logs in by_sample.values()]
+
+
 def _estimate(group: Sequence[JsonObject], column: str) -> JsonObject:
     """The geometric mean, and Student's interval on the logarithms."""
-    logs = [math.log(row[column]) for row in group if row[column]]
+    logs = _independent_logs(group, column)
     estimate: JsonObject = dict.fromkeys([column, f"{column}_low", f"{column}_high"])
     if logs:
         mean = statistics.fmean(logs)
@@ -110,15 +127,41 @@ def _estimate(group: Sequence[JsonObject], column: str) -> JsonObject:
 
 
 def summarize(rows: Sequence[JsonObject], varied: Sequence[str]) -> list[JsonObject]:
-    """The speedups of each point, over all its seeds."""
+    """The speedups of each point, over all its samples and seeds."""
     summaries = []
-    for group in over_seeds(rows, varied):
-        summary = {key: group[0][key] for key in varied if key != "seed"}
+    for group in differing_in(REPEATS, rows, varied):
+        summary = {key: group[0][key] for key in varied if key not in REPEATS}
         summary |= _estimate(group, "speedup")
         summary["pairs"] = sum(bool(row["speedup"]) for row in group)
         texts = (text for row in group for text in run_warnings.in_row(row))
         summary[run_warnings.COLUMN] = run_warnings.as_cell(texts)
         if "region_speedup" in group[0]:
             summary |= _estimate(group, "region_speedup")
+        if "sample" in varied:
+            summary["samples"] = len({row["sample"] for row in group if row["speedup"]})
         summaries.append(summary)
     return summaries
+
+
+def over_workloads(
+    summaries: Sequence[JsonObject], varied: Sequence[str], baseline: Settings
+) -> list[JsonObject]:
+    """For each point, the geometric mean of its workloads' speedups, with the least and the most.
+
+    A point where some workload has no speedup has no mean: it would be one of another suite.
+    """
+    keys = [key for key in varied if key not in (*REPEATS, "workload")]
+    if "workload" in baseline or len({row.get("workload") for row in summaries}) < 2:
+        return []
+    means = []
+    for group in differing_in((), summaries, keys):
+        mean = {key: group[0][key] for key in keys}
+        for column in (column for column in SPEEDUPS if column in group[0]):
+            values = [row[column] for row in group]
+            whole = all(values)
+            mean[column] = round(statistics.geometric_mean(values), 9) if whole else None
+            mean[f"{column}_least"] = min(values) if whole else None
+            mean[f"{column}_most"] = max(values) if whole else None
+        texts = (text for row in group for text in run_warnings.in_row(row))
+        means.append(mean | {run_warnings.COLUMN: run_warnings.as_cell(texts)})
+    return means

@@ -15,11 +15,11 @@ from .options import add_simulator_options
 from .plan import Plan
 from .programs import as_program, is_json, is_program_file
 from .simulator import PROGRAM_FAILED
-from .speedups import SPEEDUPS
+from .speedups import MEAN_LABEL, SPEEDUPS
 from .sweep_file import read_plan
 from .sweep_folder import Sweep
 from .sweeping import Resources, carry_out
-from .workloads import Application, Generated, Program, Workload, as_tuple
+from .workloads import Application, Generated, Program, Samples, Workload, as_tuple
 
 SUMMARY = "Run every combination of some settings; the same command resumes a broken sweep"
 MAX_ROWS_SHOWN = 40
@@ -39,6 +39,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     repeatable("--trace", "FILE", "a trace; several are taken in turn")
     repeatable("--program", "FILE", "a program file, or a program without arguments")
     repeatable("--generate", "NAME", "a generated workload; see workload.* under --vary")
+    parser.add_argument(
+        "--samples",
+        action="append",
+        nargs="+",
+        default=[],
+        metavar=("NAME", "FILE"),
+        help="several traces of one program, which give it an interval",
+    )
     parser.add_argument("--together", action="store_true", help="the workloads share the chip")
     parser.add_argument("--sysroot", metavar="DIR", help="where programs find their libraries")
     repeatable("--env", "NAME=VALUE", "give every program this variable")
@@ -104,13 +112,14 @@ def _after_dashes(words: Sequence[str]) -> list[Application]:
 
 
 def _with_program_options(
-    workloads: Sequence[Workload], arguments: argparse.Namespace
-) -> Sequence[Workload]:
+    workloads: Sequence[Workload | Samples], arguments: argparse.Namespace
+) -> Sequence[Workload | Samples]:
     """The options hold for every program of the sweep, and win over its own fields."""
     given = [name for name in ("sysroot", "env", "stdin") if getattr(arguments, name)]
     if not given:
         return workloads
-    if not any(as_program(one) for workload in workloads for one in as_tuple(workload)):
+    groups = [one.members if isinstance(one, Samples) else as_tuple(one) for one in workloads]
+    if not any(as_program(one) for group in groups for one in group):
         raise InputError(f"--{given[0]} is for programs, and none is given")
 
     def changed(application: Application) -> Application:
@@ -123,7 +132,12 @@ def _with_program_options(
             stdin=arguments.stdin or program.stdin,
         )
 
-    return [list(map(changed, as_tuple(workload))) for workload in workloads]
+    return [
+        replace(workload, members=list(map(changed, group)))
+        if isinstance(workload, Samples)
+        else list(map(changed, group))
+        for workload, group in zip(workloads, groups, strict=True)
+    ]
 
 
 def _plan(arguments: argparse.Namespace) -> Plan:
@@ -133,6 +147,7 @@ def _plan(arguments: argparse.Namespace) -> Plan:
     base = read_plan(file) if file else Plan()
     named = [*arguments.trace, *arguments.program, *map(Generated, arguments.generate)]
     named += _after_dashes(words)
+    named += [Samples(name, files) for name, *files in arguments.samples]
     workloads = [*base.workloads, *([named] if arguments.together else named)]
     vary = {key: _values(text) for key, text in _assignments("--vary", arguments.vary).items()}
 
@@ -159,14 +174,15 @@ def _print_overview(finished: Sweep) -> None:
         return f"{value:.4f}" if column.startswith(tuple(SPEEDUPS)) else as_text(value)
 
     rows = finished.speedup_rows or finished.rows
-    shown = rows[:MAX_ROWS_SHOWN]
+    means = [{"workload": MEAN_LABEL} | mean for mean in finished.mean_rows]
+    shown = [*rows[:MAX_ROWS_SHOWN], *means[:MAX_ROWS_SHOWN]]
     if finished.speedup_rows:
         columns = [name for name in rows[0] if not name.startswith("region_speedup_")]
     else:
         columns = finished.varied + finished.metrics[:1]
         columns += [name for name in ("region_ns", "instructions") if name in finished.metrics]
     columns = [name for name in columns if name != run_warnings.COLUMN]
-    lines = [columns, *([text(name, row[name]) for name in columns] for row in shown)]
+    lines = [columns, *([text(name, row.get(name)) for name in columns] for row in shown)]
     # A warning is too long for a cell, so the cell has the number of a footnote.
     warnings = dict.fromkeys(warning for row in shown for warning in run_warnings.in_row(row))
     marks = {warning: f"[{number}]" for number, warning in enumerate(warnings, 1)}
@@ -178,10 +194,12 @@ def _print_overview(finished: Sweep) -> None:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(cell.rjust(width) for cell, width in zip(line, widths, strict=True)))
-    if len(rows) > len(shown):
-        print(f"... and {len(rows) - len(shown)} more")
+    if hidden := len(rows) + len(means) - len(shown):
+        print(f"... and {hidden} more")
     for warning, mark in marks.items():
         print(mark, warning)
+    for note in finished.notes:
+        print(f"Note: {note}.")
     print(f"Wrote {Path(finished.folder, 'results.csv')}", file=sys.stderr)
 
 

@@ -21,7 +21,7 @@ def read_plan(path: StrPath) -> Plan:
     vary = file.get("vary", dict) or {}
     return Plan(
         command=expect(content.get("command", "run"), str, f"{path}: command"),
-        workloads=file.workloads("workloads"),
+        workloads=file.workloads_and_samples("workloads"),
         vary={key: expect(values, list, f"{path}: vary: {key}") for key, values in vary.items()},
         points=file.items("points", dict),
         settings=file.get("settings", dict) or {},

@@ -13,6 +13,7 @@ from .checksum import was_edited, without_checksum
 from .errors import InputError, SweepWarning
 from .files import JsonObject, StrPath, check_format, read_json, write_whole
 from .jobs import as_text
+from .speedups import over_workloads
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,12 +58,14 @@ class Sweep:
     command: str
     simulator: str
     varied: list[str]
-    """The columns that tell the rows apart: `workload`, the varied keys and `seed`."""
+    """The columns that tell the rows apart: `workload`, `sample`, the varied keys and `seed`."""
     metrics: list[str]
     baseline: JsonObject
     warnings: list[str]
     rows: list[JsonObject] = field(repr=False)
     speedup_rows: list[JsonObject] = field(repr=False)
+    notes: list[str] = field(default_factory=list)
+    """The simulator's notes on how to read the figures."""
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -71,8 +74,17 @@ class Sweep:
 
     @property
     def speedups(self) -> "pd.DataFrame":
-        """One row a point, over all its seeds, as in speedups.csv. Empty without a baseline."""
+        """One row a point, over its samples and seeds, as in speedups.csv. It needs a baseline."""
         return _frame(self.speedup_rows)
+
+    @property
+    def mean_rows(self) -> list[JsonObject]:
+        return over_workloads(self.speedup_rows, self.varied, self.baseline)
+
+    @property
+    def means(self) -> "pd.DataFrame":
+        """The geometric means over the workloads, as in means.csv. Empty with only one."""
+        return _frame(self.mean_rows)
 
     def raw_results(self, row: int) -> JsonObject:
         """The simulator's JSON for one row of the table."""
@@ -86,10 +98,11 @@ class Sweep:
 
     def save(self) -> None:
         write_whole(self.folder / "results.csv", csv_text(self.rows))
-        if self.speedup_rows:
-            write_whole(self.folder / "speedups.csv", csv_text(self.speedup_rows))
-        else:
-            (self.folder / "speedups.csv").unlink(missing_ok=True)
+        for name, rows in (("speedups.csv", self.speedup_rows), ("means.csv", self.mean_rows)):
+            if rows:
+                write_whole(self.folder / name, csv_text(rows))
+            else:
+                (self.folder / name).unlink(missing_ok=True)
         index = {"format": FORMAT} | {name: getattr(self, name) for name in _STORED}
         write_whole(self.folder / INDEX, json.dumps(index, indent=1) + "\n")
 
@@ -103,6 +116,7 @@ _STORED = {
     "warnings": list,
     "rows": list,
     "speedup_rows": list,
+    "notes": list,
 }
 
 
@@ -113,7 +127,7 @@ def load_sweep(folder: StrPath) -> Sweep:
         unfinished = Path(folder, RUNS).is_dir()
         hint = "; run the sweep again to finish it" if unfinished else ""
         raise InputError(f"{folder} holds no finished sweep: it has no {INDEX}{hint}")
-    index = read_json(path)
+    index: JsonObject = {"notes": []} | read_json(path)  # Release 0.1.0 had no notes.
     check_format(index, FORMAT, path)
     for name, kind in _STORED.items():
         if not isinstance(index.get(name), kind):

@@ -21,7 +21,7 @@ from .single_runs import ConfigFiles
 from .store import Store, user_cache
 from .sweep_folder import RUNS, Sweep
 from .table import Table
-from .workloads import Application, Workload, as_tuple
+from .workloads import Application, Samples, Workload, as_tuple
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +40,7 @@ class Resources:
 
 
 def sweep(
-    workloads: Application | Iterable[Workload] | None = None,
+    workloads: Application | Samples | Iterable[Workload | Samples] | None = None,
     vary: Mapping[str, Iterable[Any]] | None = None,
     *,
     points: Iterable[Settings] = (),
@@ -61,7 +61,7 @@ def sweep(
 
     Args:
         workloads: A `Program`, trace or `Generated` workload, or a list to take in turn. A list
-            within the list shares the chip.
+            within the list shares the chip. `Samples` are several traces of one program.
         vary: The grid: values for each key. Beside the configuration's keys there are
             `workload.threads` and `workload.PARAMETER` for generated workloads,
             `workload.NAME` for each `{NAME}` of a program, and

@@ -9,10 +9,13 @@ from .errors import InputError, LabError
 from .files import JsonObject
 from .jobs import plain
 from .metrics import RUN_METRICS, TRAFFIC_METRICS, metric, region_ns, standard_metrics
-from .plan import Plan, Point, describe, varied_keys
+from .plan import REPEATS, Plan, Point, describe, varied_keys
 from .program_results import PROGRAM_COLUMNS, Ending, failures, program_cells
-from .speedups import over_seeds, summarize, with_speedups
+from .speedups import differing_in, summarize, with_speedups
 from .sweep_folder import Sweep
+
+_INPUTS = ("workload", *REPEATS)
+"""The keys that change what a program is given."""
 
 
 class Table:
@@ -31,6 +34,7 @@ class Table:
         self._endings: dict[int, Ending] = {}
         """Of the rows that have a program."""
         self._has_region = False
+        self._notes: set[str] = set()
         self.unchecked_files: Sequence[Path] = ()
         self.failures: dict[int, LabError] = {}
 
@@ -40,6 +44,7 @@ class Table:
         self._paths = standard_metrics(self._plan.command, results)
         cells: JsonObject = {"results_file": file}
         self._cells[index] = cells
+        self._notes.update(results.get("notes", ()))
         if self._plan.command == "run":
             cells["region_ns"] = region_ns(results)
             self._has_region |= results.get("region") is not None
@@ -92,6 +97,7 @@ class Table:
             warnings=self._warnings(rows),
             rows=rows,
             speedup_rows=summarize(rows, self._varied) if baseline else [],
+            notes=sorted(self._notes),
         )
 
     def _columns(self) -> dict[str, str]:
@@ -114,7 +120,7 @@ class Table:
         firsts: dict[str, int] = {}
         for index, ending in sorted(self._endings.items()):
             coordinates = self._points[index].coordinates
-            work = {k: v for k, v in coordinates.items() if k.split(".")[0] in ("workload", "seed")}
+            work = {k: v for k, v in coordinates.items() if k.split(".")[0] in _INPUTS}
             first = firsts.setdefault(describe(dict(sorted(work.items()))), index)
             if difference := ending.difference(self._endings[first]):
                 self._warn(index, f"{difference} than in the first run with the same input")
@@ -137,20 +143,26 @@ class Table:
                 f"{len(self.unchecked_files)} stored run(s) have no checksum, so an edit would not "
                 f"show; delete them to simulate them again. The first is {self.unchecked_files[0]}"
             )
+        return warnings + [text for key in REPEATS for text in self._idle_repeats(key, rows)]
+
+    def _idle_repeats(self, key: str, rows: Sequence[JsonObject]) -> list[str]:
+        """A warning if the runs that differ in their seed, or their sample, have equal figures."""
         good = [row for row in rows if row["error"] is None]
-        groups = [group for group in over_seeds(good, self._varied) if len(group) > 1]
+        groups = [group for group in differing_in([key], good, self._varied) if len(group) > 1]
         same = sum(
             all(row[column] == group[0][column] for row in group for column in self._paths)
             for group in groups
         )
-        if same and "seed" in self._varied:
-            where = "" if same == len(groups) else f" at {same} of {len(groups)} points"
-            hint = "; set core.compute_jitter, to 0.02 for example"
-            warnings.append(
-                f"the seeds changed nothing{where}, so their spread says nothing about noise"
-                + (hint if self._plan.command == "run" else "")
-            )
-        return warnings
+        if not same:
+            return []
+        where = "" if same == len(groups) else f" at {same} of {len(groups)} points"
+        hint = "; set core.compute_jitter, to 0.02 for example"
+        if self._endings:
+            hint = "; for a program set memory.jitter_cycles, to 4 for example"
+        return [
+            f"the {key}s changed nothing{where}, so their spread says nothing about noise"
+            + (hint if key == "seed" and self._plan.command == "run" else "")
+        ]
 
     def _count_and_first(self, messages: dict[int, str], what: str) -> str:
         first = min(messages)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from .errors import InputError, unknown
 from .files import JsonObject, excerpt
 from .programs import is_program_file
-from .workloads import Application, Generated, Program, Workload
+from .workloads import Application, Generated, Program, Samples, Workload
 
 T = TypeVar("T")
 
@@ -57,10 +57,13 @@ class Fields:
         return [self._folder / name for name in self.items(key, str)]
 
     def workloads(self, key: str) -> list[Workload]:
+        return [self._workload(item, place) for item, place in self._listed(key)]
+
+    def workloads_and_samples(self, key: str) -> list[Workload | Samples]:
         return [
-            [self._application(one, place) for one in item]
-            if isinstance(item, list)
-            else self._application(item, place)
+            Fields(item, ("name", "samples"), place, self._folder)._samples()
+            if isinstance(item, dict) and "samples" in item
+            else self._workload(item, place)
             for item, place in self._listed(key)
         ]
 
@@ -72,6 +75,14 @@ class Fields:
         if not isinstance(value, list):
             return [(value, f"{self.place}: {key}")]
         return [(item, f"{self.place}: {key}[{index}]") for index, item in enumerate(value)]
+
+    def _workload(self, value: Any, place: str) -> Workload:
+        if isinstance(value, list):
+            return [self._application(one, place) for one in value]
+        return self._application(value, place)
+
+    def _samples(self) -> Samples:
+        return Samples(self.required("name", str), self.applications("samples"))
 
     def _application(self, value: Any, place: str) -> Application:
         if isinstance(value, str):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -68,10 +68,29 @@ Workload = Application | Sequence[Application]
 """One application, or several that share the chip."""
 
 
+@dataclass(frozen=True)
+class Samples:
+    """Several traces of one program, or its runs on several inputs.
+
+    A sweep runs each, and its interval is then the one over these samples.
+    """
+
+    name: str
+    members: Sequence[Application]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "members", as_tuple(self.members))
+        names = [_full_name(member) for member in self.members]
+        if len(names) < 2:
+            raise InputError(f"samples {self.name}: found {len(names)}, expected 2 or more")
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise InputError(f"samples {self.name}: {twice[0]} is named twice")
+
+
 def as_tuple(one_or_many: Any) -> tuple[Any, ...]:
     if one_or_many is None:
         return ()
-    if isinstance(one_or_many, str | os.PathLike | Generated | Program):
+    if isinstance(one_or_many, str | os.PathLike | Generated | Program | Samples):
         return (one_or_many,)
     return tuple(one_or_many)
 
@@ -94,10 +113,19 @@ def _full_name(application: Application) -> str:
     return os.fspath(application)
 
 
-def labels_of(workloads: Sequence[Workload]) -> list[str]:
+def _label(workload: Workload | Samples, name_of: Callable[[Application], str]) -> str:
+    if isinstance(workload, Samples):
+        return workload.name
+    applications = as_tuple(workload)
+    if any(isinstance(one, Samples) for one in applications):
+        raise InputError("samples are taken in turn, and cannot share the chip with a workload")
+    return "+".join(map(name_of, applications))
+
+
+def labels_of(workloads: Sequence[Workload | Samples]) -> list[str]:
     """A name for each workload: a short one, unless two would share it."""
-    short = ["+".join(map(_short_name, as_tuple(workload))) for workload in workloads]
+    short = [_label(workload, _short_name) for workload in workloads]
     return [
-        label if short.count(label) == 1 else "+".join(map(_full_name, as_tuple(workload)))
+        label if short.count(label) == 1 else _label(workload, _full_name)
         for label, workload in zip(short, workloads, strict=True)
     ]

@@ -47,6 +47,7 @@ EmittedTrace Emitter::finish(std::string_view stuck) {
     caveats.warnings.insert(caveats.warnings.begin(), "the trace was cut short: " + cut);
 
   traces::Trace& trace = translation.trace;
+  trace.time_base = traces::TimeBase{};
   trace.warnings = std::move(caveats.warnings);
   if (params_.accesses)
     trace.thinned_for = {params_.accesses->data, params_.accesses->instructions};

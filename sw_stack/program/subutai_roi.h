@@ -1,4 +1,4 @@
-/* Marks the region of interest of a program that subutai-vp executes:
+/* Marks the region of interest of a program that subutai-vp executes or records:
  *
  *     subutai_roi_begin();
  *     solve();

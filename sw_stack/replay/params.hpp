@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@ struct ReplayParams {
   std::uint64_t max_events_in_cycle = ~std::uint64_t{0};
   std::vector<std::string> neoconditions{};
   bool convert_conditions = false;
+  /// These replace the factor in the header of a trace that counts in their unit.
+  std::optional<double> cycles_per_host_ns{};
+  std::optional<double> cycles_per_host_instruction{};
 };
 
 }  // namespace subutai::guest

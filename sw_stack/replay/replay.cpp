@@ -7,10 +7,28 @@
 #include "traces/summary.hpp"
 
 namespace subutai::guest {
+namespace {
+
+/// The factor that the settings give for the trace's unit, if any.
+std::optional<double> chosen_factor(const traces::Trace& trace, const ReplayParams& params) {
+  if (!trace.time_base || trace.time_base->unit == traces::TimeUnit::Cycles) return std::nullopt;
+  return trace.time_base->unit == traces::TimeUnit::HostNanoseconds
+             ? params.cycles_per_host_ns
+             : params.cycles_per_host_instruction;
+}
+
+traces::TimeBase applied_time_base(const traces::Trace& trace, const ReplayParams& params) {
+  traces::TimeBase base = trace.time_base.value_or(traces::TimeBase{});
+  base.cycles_per_unit = chosen_factor(trace, params).value_or(base.cycles_per_unit);
+  return base;
+}
+
+}  // namespace
 
 Replay::Replay(const traces::Trace& replayed, const ReplayParams& replay_params)
     : trace(replayed),
       params(replay_params),
+      time_base(applied_time_base(replayed, replay_params)),
       neoconditions(replayed, replay_params),
       signals(replayed),
       guard(replayed),
@@ -84,6 +102,8 @@ WorkloadReport Replay::report() const {
                         .warnings = traces::warnings_about(trace),
                         .replay = stats};
   report.thinned_for = trace.thinned_for;
+  report.time_base = time_base;
+  if (!chosen_factor(trace, params)) report.notes = traces::notes_about(trace);
   for (const auto& [marks, between] : intervals) {
     report.intervals.push_back(
         {trace.objects[marks.first].name, trace.objects[marks.second].name, between});

@@ -35,6 +35,7 @@ class Replay final : public Workload {
   // The rest is for the replayers.
   const traces::Trace& trace;
   const ReplayParams& params;
+  const traces::TimeBase time_base;  ///< The trace's, with the factor of the settings if any.
   const NeoconditionPlan neoconditions;
   RecordedSignals signals;
   Guard guard;

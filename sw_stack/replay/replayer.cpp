@@ -164,7 +164,7 @@ void Replayer::record(traces::Event event) {
 }
 
 void Replayer::compute(Cycles recorded) {
-  double factor = replay_.params.compute_scale;
+  double factor = replay_.params.compute_scale * replay_.time_base.cycles_per_unit;
   if (replay_.params.compute_jitter > 0) {
     Random noise =
         Random::keyed({replay_.params.seed, index(own_thread_.identity()), traced_->step});

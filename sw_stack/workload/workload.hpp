@@ -8,6 +8,7 @@
 #include "sw_stack/kernel/thread.hpp"
 #include "sw_stack/workload/program_report.hpp"
 #include "sw_stack/workload/stats.hpp"
+#include "traces/time_base.hpp"
 
 namespace subutai::guest {
 
@@ -34,6 +35,8 @@ struct WorkloadReport {
   ReplayStats replay{};
   std::optional<ProgramReport> program{};
   std::optional<traces::ThinnedFor> thinned_for{};
+  std::optional<traces::TimeBase> time_base{};  ///< As the replay applied it.
+  std::vector<std::string> notes{};  ///< What the user should know, though nothing went wrong.
 };
 
 /// What an application does: it adds threads and objects to its Process, and its threads call the

@@ -111,11 +111,18 @@ Json another_value(const platform::Setting& setting, const Json& now) {
 }
 
 /// All but `config` and `host`. A run that fails, for whatever reason, fails the test.
-Json results_of(const Settings& settings) {
-  Json results = simulate(a_bit_of_everything, settings);
+Json results_of(const Settings& settings, const std::string& header = "") {
+  Json results = simulate(header + a_bit_of_everything, settings);
   results.erase("config");
   results.erase("host");
   return results;
+}
+
+/// The line that makes the trace count in the unit that the setting scales, if it scales one.
+std::string header_for(const std::string& key) {
+  if (!key.starts_with("replay.cycles_per_host_")) return "";
+  return key.ends_with("_ns") ? "# Time base: host nanoseconds, 1 cycle each"
+                              : "# Time base: host instructions, 1 cycle each";
 }
 
 /// The settings whose purpose is to stop a run. The message must then name the setting.
@@ -140,6 +147,8 @@ TEST(EverySetting, ChangesSomeResult) {
     const Settings changed = context + Settings{change};
     if (stops_the_run(setting.key)) {
       EXPECT_THAT(error_of([&] { results_of(changed); }), testing::HasSubstr(setting.key));
+    } else if (const std::string header = header_for(setting.key); !header.empty()) {
+      EXPECT_GT(results_of(changed, header)["total_ns"], results_of(context, header)["total_ns"]);
     } else {
       EXPECT_NO_THROW(EXPECT_TRUE(results_of(changed) != baselines[context]) << "changed nothing");
     }

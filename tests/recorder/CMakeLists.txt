@@ -12,8 +12,8 @@ function(recorded_program name source)
   add_dependencies(recorder_test ${name})
 endfunction()
 
-subutai_test(recorder SOURCES primitives_test.cpp replayed_test.cpp translator_test.cpp unharmed_test.cpp
-  unusual_test.cpp)
+subutai_test(recorder SOURCES measured_test.cpp primitives_test.cpp replayed_test.cpp
+  translator_test.cpp unharmed_test.cpp unusual_test.cpp)
 target_compile_definitions(recorder_test PRIVATE
   SUBUTAI_PROGRAM_DIR="$<TARGET_FILE_DIR:subutai-vp>"
   SUBUTAI_SCENARIO_DIR="$<TARGET_FILE_DIR:primitives>")
@@ -27,6 +27,18 @@ recorded_program(standard_library standard_library.cpp)
 recorded_program(unusual unusual.c LINKER:-z,now)
 recorded_program(own_allocator own_allocator.c -rdynamic)
 recorded_program(plugin_host plugin_host.c LINKER:-rpath,$<TARGET_FILE_DIR:lazy_plugin>)
+
+add_library(hooks SHARED programs/hooks.c)
+target_compile_options(hooks PRIVATE -fno-sanitize=all)
+target_link_options(hooks PRIVATE -fno-sanitize=all)
+recorded_program(region region.c)
+target_link_libraries(region PRIVATE hooks)
+recorded_program(region_with_hooks region.c)
+target_sources(region_with_hooks PRIVATE programs/hooks.c)
+foreach(program region region_with_hooks)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(${program} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endforeach()
 
 # The loader fills one plug-in's table of addresses on demand, and makes the other's read-only.
 foreach(binding lazy now)

@@ -28,10 +28,10 @@ class Recording : public testing::Test {
     return WEXITSTATUS(status);
   }
 
-  /// Sets `trace` too, which the reader must accept.
+  /// Sets `trace` too, which the reader must accept. It counts nanoseconds on every host.
   void record(const std::string& command, int status = 0, const std::string& options = "") {
-    expect_trace_from(fmt::format("subutai-vp record -o t.trace {} -- {}", options, command),
-                      status);
+    expect_trace_from(
+        fmt::format("subutai-vp record -o t.trace --cpu-time {} -- {}", options, command), status);
   }
 
   void expect_trace_from(const std::string& line, int status = 0) {
@@ -40,10 +40,12 @@ class Recording : public testing::Test {
     trace = traces::read_trace(scratch / "t.trace");
   }
 
-  /// The simulated time; the replay must reach its end.
+  /// The simulated time, at the host's speed. The replay must reach its end.
   double replay_ns(const std::string& backend) {
-    const int status = shell(fmt::format(
-        "subutai-vp run t.trace --set sync.backend={} --set mesh.width=9 --json -", backend));
+    const int status =
+        shell(fmt::format("subutai-vp run t.trace --set sync.backend={} --set mesh.width=9 "
+                          "--set replay.cycles_per_host_ns=1 --json -",
+                          backend));
     EXPECT_EQ(status, 0) << backend << ": " << err;
     return number_after("\"total_ns\":", out);
   }

@@ -53,7 +53,8 @@ TEST_F(Replayed, AThreadPoolHasTheSpeedupOfTheSameProgramWrittenWithUntil) {
                   "add items -1\nunlock m\ncompute {}\nend\n",
                   compute_of(0, 0) / 2520, compute_of(1, 63) / 2520));
   const auto speedup = [&](const char* file) {
-    return run_ns(file, "futex") / run_ns(file, "subutai");
+    const std::string unscaled = "--set replay.cycles_per_host_ns=1";
+    return run_ns(file, "futex", unscaled) / run_ns(file, "subutai", unscaled);
   };
   EXPECT_NEAR(speedup("t.trace") / speedup("written.trace"), 1, 0.25);
   expect_replays_on_any_chip();

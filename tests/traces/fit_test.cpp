@@ -32,6 +32,17 @@ TEST(Fit, CriticalSectionsKeepTheirLength) {
   EXPECT_EQ(ideal_cycles(trace), 200 + 1000 + 8 * 300);
 }
 
+TEST(Fit, KeepsTheRegionOfInterestOnceWhoeverMarksIt) {
+  const Trace recording = parse_body(
+      "thread 2\nmark roi_begin\nthread 0-3\nbarrier_init b 4\nrepeat 3\ncompute 900\n"
+      "barrier_wait b\nend\nthread 0\nmark roi_end");
+  for (const std::uint64_t threads : {2, 16}) {
+    const Trace trace = fitted(recording, threads, 2);
+    EXPECT_EQ(executed(trace, Op::Mark), 2);
+    EXPECT_EQ(program_of(trace, 0).events.front().op(), Op::Mark);
+  }
+}
+
 TEST(Fit, LengthMultipliesThePhases) {
   EXPECT_EQ(ideal_cycles(fitted(four_even_workers(), 5, 2.5)), 25 * 8200);
   EXPECT_EQ(ideal_cycles(fitted(four_even_workers(), 5, 0.3)), 3 * 8200);

@@ -61,8 +61,12 @@ class TeamFinder {
 
   void check_size() const {
     const TraceSummary summary = summarize(trace_);
+    const bool marks_only_region = std::ranges::all_of(trace_.objects, [](const Object& object) {
+      return object.kind != ObjectKind::Mark || object.name == "roi_begin" ||
+             object.name == "roi_end";
+    });
     for (const Op op : {Op::Migrate, Op::Mark, Op::Handle}) {
-      if (summary.events[index(op)] == 0) continue;
+      if (summary.events[index(op)] == 0 || (op == Op::Mark && marks_only_region)) continue;
       throw InputError("{}: a phase model has no place for '{}' lines", trace_.source, keyword(op));
     }
     if (summary.events[index(Op::BarrierWait)] == 0) {
@@ -197,9 +201,14 @@ class PhaseCutter {
         break;
       }
       if (!is_self_contained(event->op())) phase.self_contained = false;
-      // An init line goes to the leader, because a follower's routine may be left out of the new
-      // trace.
-      phase_events_[event->op() == Op::BarrierInit ? 0 : member].push_back(*event);
+      // An init line or a mark goes to the leader, because a follower's routine may be left out of
+      // the new trace. A region that a follower begins then takes in the whole phase.
+      const bool is_mark = event->op() == Op::Mark;
+      std::vector<Event>& events =
+          phase_events_[is_mark || event->op() == Op::BarrierInit ? 0 : member];
+      const bool comes_first =
+          is_mark && member > 0 && model_.trace.objects[event->operand()].name == "roi_begin";
+      events.insert(comes_first ? events.begin() : events.end(), *event);
     }
   }
 

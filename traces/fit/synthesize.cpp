@@ -246,6 +246,7 @@ Trace PhaseModel::generate(std::uint64_t thread_count, double length, std::uint6
   synthesis.write();
   Trace fitted = std::move(synthesis).finish();
   fitted.warnings = trace.warnings;
+  fitted.time_base = trace.time_base;
   return fitted;
 }
 

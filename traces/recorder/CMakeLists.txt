@@ -1,13 +1,15 @@
 subutai_library(recorder
-  SOURCES draft.cpp launcher.cpp names.cpp recorder.cpp translator.cpp warnings.cpp
+  SOURCES draft.cpp launcher.cpp measured_log.cpp names.cpp recorder.cpp translator.cpp
+    warnings.cpp
   LINKS subutai::traces)
 
 # The preloaded library lives inside other programs, so it needs libc alone: no C++ run time, a
 # private unwinder, and never a sanitizer.
 add_library(subutai_record_preload MODULE
-  preload/c11_threads.cpp preload/call.cpp preload/libc.cpp preload/locks.cpp
-  preload/log_writer.cpp preload/plugins.cpp preload/scheduler.cpp preload/spin_detector.cpp
-  preload/thread_monitor.cpp preload/threads.cpp preload/waits.cpp preload/watchdog.cpp)
+  preload/c11_threads.cpp preload/call.cpp preload/instruction_counter.cpp preload/libc.cpp
+  preload/locks.cpp preload/log_writer.cpp preload/plugins.cpp preload/region.cpp
+  preload/scheduler.cpp preload/spin_detector.cpp preload/thread_monitor.cpp preload/threads.cpp
+  preload/waits.cpp preload/watchdog.cpp)
 set_source_files_properties(preload/plugins.cpp PROPERTIES COMPILE_OPTIONS -O2)  # For tail calls.
 target_include_directories(subutai_record_preload PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(subutai_record_preload PRIVATE

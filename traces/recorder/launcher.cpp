@@ -115,8 +115,8 @@ fs::path find_program(const std::string& name) {
   return path;
 }
 
-Launcher::Launcher(const fs::path& library, bool native)
-    : library_(fs::absolute(library)), native_(native) {
+Launcher::Launcher(const fs::path& library, bool native, bool cpu_time)
+    : library_(fs::absolute(library)), native_(native), cpu_time_(cpu_time) {
   const char* variable = std::getenv("TMPDIR");
   const fs::path parent = fs::absolute(variable != nullptr && *variable != 0 ? variable : "/tmp");
   std::string folder = parent / "subutai-record-XXXXXX";
@@ -163,8 +163,10 @@ std::vector<std::string> Launcher::environment() const {
   prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
   remove(log_folder_variable);
   remove(native_variable);
+  remove(cpu_time_variable);
   lines.push_back(fmt::format("{}={}", log_folder_variable, log_folder_.string()));
   if (native_) lines.push_back(fmt::format("{}=1", native_variable));
+  if (cpu_time_) lines.push_back(fmt::format("{}=1", cpu_time_variable));
   return lines;
 }
 

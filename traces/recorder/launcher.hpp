@@ -13,7 +13,7 @@ std::filesystem::path find_program(const std::string& name);
 /// Starts programs with the library preloaded, and owns the temporary folder for their logs.
 class Launcher {
  public:
-  Launcher(const std::filesystem::path& library, bool native);
+  Launcher(const std::filesystem::path& library, bool native, bool cpu_time = false);
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;
   ~Launcher();
@@ -34,6 +34,7 @@ class Launcher {
   std::filesystem::path log_folder_;  ///< `folder_`, or one inside it.
   std::filesystem::path library_;
   bool native_;
+  bool cpu_time_;
 };
 
 }  // namespace subutai::recorder

@@ -13,6 +13,8 @@ namespace subutai::recorder {
 inline constexpr const char* log_folder_variable = "SUBUTAI_RECORD_FOLDER";
 /// Set to let the program run freely.
 inline constexpr const char* native_variable = "SUBUTAI_RECORD_NATIVE";
+/// Set to leave the instruction counter alone.
+inline constexpr const char* cpu_time_variable = "SUBUTAI_RECORD_CPU_TIME";
 
 enum class Tag : std::uint32_t {  // object          value
   Compute,                        //
@@ -46,6 +48,18 @@ enum class Tag : std::uint32_t {  // object          value
   Spin,      // code address
   Progress,  //                                 CPU time that no call has followed yet
   Pinned,    //                                 its CPUs or scheduling policy have changed
+
+  RegionBegin,
+  RegionEnd,
+  /// The work since the thread's last call: its nanoseconds as `object`, instructions as `value`.
+  Instructions,
+};
+
+/// What became of the instruction counters.
+enum class Counting : std::uint32_t {
+  Off,     ///< They were not wanted, or the kernel offers none.
+  Whole,   ///< They have counted up to every call.
+  Broken,  ///< Some thread could not get or keep its own.
 };
 
 struct Entry {
@@ -60,12 +74,14 @@ struct Entry {
 inline constexpr std::uint64_t unknown_system_call = ~std::uint64_t{0};
 
 struct LogHeader {
-  std::uint64_t entries;            ///< Raised only after an entry is whole.
-  std::uint64_t end_ns;             ///< The latest virtual time of any entry.
-  std::uint64_t cpu_ns;             ///< The sum of the entries' CPU time.
-  std::uint64_t shared_calls;       ///< On process-shared or robust objects; not recorded.
-  std::uint64_t unseen_calls;       ///< From signal handlers and the like; not recorded.
-  std::uint64_t unseen_cpu_ns;      ///< Of unknown threads, and of signal handlers inside calls.
+  std::uint64_t entries;          ///< Raised only after an entry is whole.
+  std::uint64_t end_ns;           ///< The latest virtual time of any entry.
+  std::uint64_t cpu_ns;           ///< The sum of the entries' CPU time.
+  std::uint64_t shared_calls;     ///< On process-shared or robust objects; not recorded.
+  std::uint64_t unseen_calls;     ///< From signal handlers and the like; not recorded.
+  std::uint64_t unseen_cpu_ns;    ///< Of unknown threads, and of signal handlers inside calls.
+  std::uint64_t recorder_cpu_ns;  ///< What the threads used inside their calls.
+  Counting counting;
   std::uint32_t lost_children;      ///< Forked processes that could not open a log.
   std::uint32_t rebound_libraries;  ///< Loaded with RTLD_DEEPBIND; recorded once they were loaded.
   std::uint32_t unseen_libraries;   ///< Loaded in a way that hides all their calls.

@@ -10,7 +10,7 @@
 #include "io/mapped_file.hpp"
 #include "sim/errors.hpp"
 #include "traces/recorder/launcher.hpp"
-#include "traces/recorder/translator.hpp"
+#include "traces/recorder/measured_log.hpp"
 #include "traces/recorder/warnings.hpp"
 #include "traces/writer.hpp"
 
@@ -105,7 +105,7 @@ Outcome record(const Request& request) {
   int status = 0;
   Choice log;
   {
-    const Launcher launcher(request.library, request.native);
+    const Launcher launcher(request.library, request.native, request.cpu_time);
     status = launcher.run(program, request.command);
     const auto logs = launcher.logs();
     log = choose_log(logs);
@@ -128,7 +128,7 @@ Outcome record(const Request& request) {
   }
 
   const Translation translation =
-      translate(log.file->items<Entry>(log_chunk_bytes, log.header.entries));
+      translate_measured(log.file->items<Entry>(log_chunk_bytes, log.header.entries), log.header);
   const bool cut_short = WIFSIGNALED(status) || log.header.error != 0;
   Outcome outcome{.exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
                   .output = cut_short ? output->spare_older_file() : request.output,
@@ -136,7 +136,9 @@ Outcome record(const Request& request) {
                   .calls = count_calls(translation.trace),
                   .cpu_ns = log.header.cpu_ns,
                   .end_ns = request.native ? std::nullopt : std::optional(log.header.end_ns),
-                  .warnings = warnings_about(translation, log.header, log.processes)};
+                  .warnings = warnings_about(translation, log.header, log.processes),
+                  .time_base = translation.trace.time_base.value_or(traces::TimeBase{})};
+  if (auto doubt = doubt_about_marks(translation, program)) outcome.warnings.push_back(*doubt);
 
   std::vector<std::string> comments{
       fmt::format("Recorded {}:{}", request.native ? "natively" : "in virtual time",

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "traces/time_base.hpp"
+
 namespace subutai::recorder {
 
 /// The file name of the preloaded library.
@@ -15,7 +17,8 @@ struct Request {
   std::vector<std::string> command;
   std::filesystem::path output;
   std::filesystem::path library;
-  bool native = false;  ///< Let the program run freely, not in virtual time.
+  bool native = false;    ///< Let the program run freely, not in virtual time.
+  bool cpu_time = false;  ///< Measure CPU time even where instructions can be counted.
 };
 
 struct Outcome {
@@ -27,6 +30,7 @@ struct Outcome {
   std::uint64_t cpu_ns = 0;
   std::optional<std::uint64_t> end_ns;  ///< In virtual time; a native recording has none.
   std::vector<std::string> warnings;
+  traces::TimeBase time_base{};
 
   /// The figures above in one line.
   std::string summary() const;

@@ -4,9 +4,12 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <utility>
+
+#include "io/elf_file.hpp"
 
 namespace subutai::recorder {
 namespace {
@@ -145,7 +148,43 @@ void warn_of_calls(const Translation& translation, const LogHeader& log, Warning
                   counted(translation.unposted_permits, "semaphore wait"));
 }
 
+void warn_of_time_base(const Translation& translation, const LogHeader& log, Warnings& warnings) {
+  warnings.add_if(log.counting == Counting::Broken,
+                  "a thread could not keep its instruction counter, as on a processor with two "
+                  "kinds of core, so the whole trace counts CPU time");
+  if (translation.trace.time_base != traces::calibrated_nanoseconds) return;
+  // The time inside calls is kept out of the trace, but 3% to 6% of it shows up between them, as
+  // in caches that a call has left cold. At this ratio that is up to a third of the recorded work.
+  constexpr std::uint64_t rivalling_ratio = 5, least_overhead_ns = 20'000'000;
+  warnings.add_if(log.recorder_cpu_ns >= std::max(least_overhead_ns, rivalling_ratio * log.cpu_ns),
+                  "the recorder's overhead may rival the work: the calls took {}, and the work "
+                  "between them only {}, so compute comes out too long; record on a host that "
+                  "counts instructions, or execute the program",
+                  milliseconds(log.recorder_cpu_ns), milliseconds(log.cpu_ns));
+}
+
 }  // namespace
+
+std::optional<std::string> doubt_about_marks(const Translation& translation,
+                                             const std::filesystem::path& program) {
+  if (std::ranges::count(translation.trace.objects, traces::ObjectKind::Mark,
+                         &traces::Object::kind) > 0) {
+    return std::nullopt;
+  }
+  const io::ElfFile file(program);
+  const auto defines = [&](std::string_view name) {
+    return std::ranges::count(file.symbols(), name, &io::ElfFile::Symbol::name) > 0;
+  };
+  if (defines("__parsec_roi_begin")) {
+    return "the trace has no region of interest, since PARSEC's hooks are linked into the recorded "
+           "program; link them as a shared library, or use subutai_roi.h";
+  }
+  if (defines("subutai_roi_begin") && !file.imports("subutai_roi_marked")) {
+    return "the trace has no region of interest, since the linker has cut off the recorded "
+           "program's marks; compile it with -fPIE";
+  }
+  return std::nullopt;
+}
 
 std::vector<std::string> warnings_about(const Translation& translation, const LogHeader& log,
                                         const Processes& processes) {
@@ -154,6 +193,7 @@ std::vector<std::string> warnings_about(const Translation& translation, const Lo
   warn_of_waits(translation, warnings);
   warn_of_threads(translation, log, warnings);
   warn_of_calls(translation, log, warnings);
+  warn_of_time_base(translation, log, warnings);
   return std::move(warnings.lines);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,5 +20,10 @@ struct Processes {
 /// into the trace's header and are shown with its results, so each must make sense on its own.
 std::vector<std::string> warnings_about(const Translation& translation, const LogHeader& log,
                                         const Processes& processes);
+
+/// A warning if the trace has no region of interest, and the program has marks that a preloaded
+/// library cannot see.
+std::optional<std::string> doubt_about_marks(const Translation& translation,
+                                             const std::filesystem::path& program);
 
 }  // namespace subutai::recorder

@@ -34,8 +34,9 @@ def comparison_report(runs: Runs, warnings: list[str]) -> Report:
     contended = run_charts.contended_objects(runs, _LISTED_OBJECTS)
     latencies = run_charts.call_latencies(runs)
     cautions = map(Caution, dict.fromkeys([*program_tables.failed(runs), *warnings]))
+    notes = dict.fromkeys(f"Note: {one}." for run in runs.values() for one in run.get("notes", ()))
     sections = [
-        _section("Summary", *cautions, speedups, _summary(runs), _no_accesses(runs)),
+        _section("Summary", *cautions, speedups, _summary(runs), _no_accesses(runs), *notes),
         _section("Region of interest", *_region(runs)),
         _section("Programs", *program_tables.blocks(runs)),
         _section("Time", run_charts.time_per_thread(runs), _time_table(runs)),

@@ -7,8 +7,8 @@ from dataclasses import replace
 from .. import run_warnings
 from ..errors import InputError, unknown
 from ..jobs import as_text
-from ..plan import describe
-from ..speedups import summarize, with_speedups
+from ..plan import REPEATS, describe
+from ..speedups import MEAN_LABEL, summarize, with_speedups
 from ..sweep_folder import Sweep
 from . import units
 from .curves import Curves, group
@@ -20,6 +20,7 @@ _MOST_PANELS = 12
 _MOST_LISTED_ROWS = 2000
 _TITLES = {
     "workload": "Workload",
+    "sample": "Sample",
     "workload.threads": "Threads",
     "sync.backend": "Back end",
     "traffic.rate": "Offered load (flits per tile and cycle)",
@@ -52,7 +53,8 @@ def sweep_report(sweep: Sweep, x: str | None = None, metrics: Sequence[str] = ()
         if not _numbers(sweep.rows, metric):
             raise InputError(f"the metric '{metric}' cannot be plotted: no run has a number for it")
     x = x or _choose_x(sweep)
-    sections = [Section("Cautions", [Caution(warning) for warning in sweep.warnings])]
+    notes = [f"Note: {note}." for note in sweep.notes]
+    sections = [Section("Cautions", [*map(Caution, sweep.warnings), *notes])]
     if x is not None:
         sections += [
             Section("Speedup", _speedups(sweep, x, "speedup")),
@@ -88,7 +90,7 @@ def _changing(rows: Sequence[Row], keys: Sequence[str]) -> list[str]:
 def _choose_x(sweep: Sweep) -> str | None:
     def merit(key: str) -> tuple[bool, bool, bool, int]:
         numeric = len(_numbers(sweep.rows, key)) == len(sweep.rows)
-        return key != "seed", numeric, key not in sweep.baseline, len(group(sweep.rows, [key]))
+        return key not in REPEATS, numeric, key not in sweep.baseline, len(group(sweep.rows, [key]))
 
     return max(_changing(sweep.rows, sweep.varied), key=merit, default=None)
 
@@ -101,7 +103,7 @@ def _telling_metrics(sweep: Sweep) -> list[str]:
 
 def _lay_out(rows: list[Row], varied: Sequence[str], x: str, y: str) -> tuple[Curves, str]:
     """The curves, and a sentence on what did not fit."""
-    others = [key for key in _changing(rows, varied) if key not in (x, "seed")]
+    others = [key for key in _changing(rows, varied) if key not in (x, *REPEATS)]
     few = [key for key in others if len(group(rows, [key])) <= _MOST_LINES]
     lines = sorted(few, key=lambda key: (key != _BACKEND, key == "workload"))[:1]
     panels = [key for key in others if key not in lines]
@@ -113,13 +115,15 @@ def _lay_out(rows: list[Row], varied: Sequence[str], x: str, y: str) -> tuple[Cu
 
 
 def _speedups(sweep: Sweep, x: str, y: str) -> list[Block]:
-    rows = sweep.rows if x == "seed" and sweep.baseline else sweep.speedup_rows
-    keys = [key for key in sweep.varied if key != "seed" or x == "seed"]
+    rows = sweep.rows if x in REPEATS and sweep.baseline else sweep.speedup_rows
+    keys = [key for key in sweep.varied if key not in REPEATS or key == x]
+    means = [] if x in REPEATS else sweep.mean_rows
     if x not in sweep.baseline:  # Otherwise the baseline is a point on each line.
-        rows = [row for row in rows if any(row[k] != v for k, v in sweep.baseline.items())]
+        rows, means = _without_baseline(rows, sweep), _without_baseline(means, sweep)
     if not _numbers(rows, y):
         return []
-    curves, cut = _lay_out(rows, keys, x, y)
+    mean_bars = [{"workload": MEAN_LABEL} | mean for mean in means if x == "workload"]
+    curves, cut = _lay_out([*rows, *mean_bars], keys, x, y)
     compared = {key: rows[0][key] for key in sweep.baseline if key not in _changing(rows, keys)}
     what = y.replace("_", " ").capitalize()
     caption = (
@@ -130,6 +134,9 @@ def _speedups(sweep: Sweep, x: str, y: str) -> list[Block]:
     if any(row.get(f"{y}_low") is not None for row in rows):
         caption += " Geometric means of runs paired by seed, with 95% intervals."
         columns |= {f"{y}_low": "95% from", f"{y}_high": "to", "pairs": "Seeds"}
+        if "sample" in sweep.varied:
+            caption += " Where a workload has several samples, its interval is over those."
+            columns |= {"pairs": "Pairs of runs", "samples": "Samples"}
     columns |= dict.fromkeys(_warnings_column(rows), "Warnings")
     listed = [
         _settings(row, keys) | {name: row[key] for key, name in columns.items()}
@@ -142,12 +149,35 @@ def _speedups(sweep: Sweep, x: str, y: str) -> list[Block]:
     return [
         curves.chart(name, caption + cut),
         Table(name, "The same speedups.", listed, formats, len(rows) > 16),
+        *_mean_table(means, [key for key in keys if key != "workload"], y),
     ]
 
 
+def _without_baseline(rows: Sequence[Row], sweep: Sweep) -> list[Row]:
+    return [row for row in rows if any(row[key] != value for key, value in sweep.baseline.items())]
+
+
+def _mean_table(means: Sequence[Row], keys: Sequence[str], y: str) -> list[Block]:
+    if not means:
+        return []
+    columns = {y: "Geometric mean", f"{y}_least": "Least", f"{y}_most": "Most"}
+    formats = dict.fromkeys(columns.values(), "{:.3f}".format)
+    columns |= dict.fromkeys(_warnings_column(means), "Warnings")
+    listed = [
+        _settings(row, keys) | {name: row[key] for key, name in columns.items()}
+        for row in means[:_MOST_LISTED_ROWS]
+    ]
+    caption = "The speedups over all workloads. There is no mean where one of them has no speedup."
+    return [Table(f"{y.replace('_', '-')}-mean", caption, listed, formats, len(means) > 16)]
+
+
 def _metrics(sweep: Sweep, x: str, metrics: Sequence[str]) -> list[Block]:
-    repeated = x != "seed" and "seed" in _changing(sweep.rows, sweep.varied)
-    note = " Means over the seeds, with the least and the most." if repeated else ""
+    repeats = [
+        f"{key}s" for key in _changing(sweep.rows, sweep.varied) if key in REPEATS and key != x
+    ]
+    note = (
+        f" Means over the {' and '.join(repeats)}, with the least and the most." if repeats else ""
+    )
     charts: list[Block] = []
     for metric in metrics:
         rows = [row if is_number(row[metric]) else row | {metric: None} for row in sweep.rows]

@@ -24,6 +24,7 @@ struct Process {
 Process* process;
 std::array<char, PATH_MAX> log_folder;
 bool native_recording;
+bool wants_instructions;
 pthread_key_t end_key;
 /// These two are outside Process, so that the child of a fork inherits them.
 LogHeader* latest_log;
@@ -58,6 +59,7 @@ void end_thread(void* value) {
   scheduler.record(self, Tag::End);
   scheduler.wake_all(&self);
   self.spin_detector.stop();
+  self.instructions.close();
   session->monitor.note_end(self);
   local.thread = nullptr;
   scheduler.remove(self);
@@ -75,6 +77,7 @@ bool set_up_process() {
     log_folder[i] = folder[i];
   }
   native_recording = std::getenv(native_variable) != nullptr;
+  wants_instructions = std::getenv(cpu_time_variable) == nullptr;
   process = page;
   if (libc().syscall(SYS_madvise, page, sizeof(Process), MADV_WIPEONFORK) != 0) {
     pthread_atfork(nullptr, nullptr, [] { new (process) Process{}; });
@@ -156,6 +159,13 @@ void Session::attach(Thread& thread) {
   pthread_getcpuclockid(pthread_self(), &thread.cpu_clock);
   pthread_setspecific(end_key, &thread);
   thread.spin_detector.start();
+  // The first thread finds out for all whether the kernel offers a counter.
+  Counting& counting = scheduler.log().header().counting;
+  if (thread.number == 0 && wants_instructions) {
+    if (thread.instructions.open()) counting = Counting::Whole;
+  } else if (counting == Counting::Whole) {
+    thread.instructions.open();
+  }
 }
 
 void Session::exclude_calling_thread() { local = {.session = this}; }
@@ -170,10 +180,12 @@ void resume_program(Thread& self) {
     local.clock_cost = usual == 0 ? cost : (3 * usual + cost) / 4;
   }
   const Nanoseconds entered = self.cpu_mark.exchange(cpu);
-  // In a native recording, a call may spin on a lock for long.
-  if (local.call != nullptr && cpu - entered > longest_call && !native_recording) {
+  if (local.call != nullptr && cpu - entered <= longest_call) {
+    __atomic_add_fetch(&latest_log->recorder_cpu_ns, cpu - entered, __ATOMIC_RELAXED);
+  } else if (local.call != nullptr && !native_recording) {  // A native call may spin for long.
     __atomic_add_fetch(&latest_log->unseen_cpu_ns, cpu - entered, __ATOMIC_RELAXED);
   }
+  self.instructions.lap();  // Those of the call are not the program's.
   self.in_call.store(false, std::memory_order_release);
 }
 
@@ -185,6 +197,7 @@ Call::Call() : session_(Session::current()), saved_errno_(errno) {
   self_ = local.thread;
   self_->asleep = false;
   local.call = this;
+  instructions_ = self_->instructions.lap();
   const Nanoseconds cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);
   compute_ = std::max(cpu - self_->cpu_mark.exchange(cpu) - local.clock_cost, least_compute);
 }
@@ -205,12 +218,24 @@ void Call::unlock() {
   if (std::exchange(locked_, false)) scheduler().unlock();
 }
 
+Nanoseconds Call::take_compute() {
+  Counting& counting = scheduler().log().header().counting;
+  if (compute_ > 0 && counting == Counting::Whole) {
+    if (instructions_) {
+      scheduler().record_instructions(*self_, *instructions_, compute_);
+    } else {
+      counting = Counting::Broken;
+    }
+  }
+  return std::exchange(compute_, 0);
+}
+
 void Call::take_turn() {
-  if (lock() && self_ != nullptr) scheduler().take_turn(*self_, std::exchange(compute_, 0));
+  if (lock() && self_ != nullptr) scheduler().take_turn(*self_, take_compute());
 }
 
 void Call::skip_turn() {
-  if (lock() && self_ != nullptr) scheduler().advance(*self_, std::exchange(compute_, 0));
+  if (lock() && self_ != nullptr) scheduler().advance(*self_, take_compute());
 }
 
 std::uint64_t Call::record(Tag tag, const void* object, std::uint64_t value) {

@@ -60,9 +60,13 @@ class Call {
   void charge_for_polling();
 
  private:
+  /// Hands over the CPU time that led up to the call, once, and logs its instructions.
+  Nanoseconds take_compute();
+
   Session* session_;
   Thread* self_ = nullptr;
   Nanoseconds compute_ = 0;
+  std::optional<std::uint64_t> instructions_;
   int saved_errno_;
   bool locked_ = false;
 };

@@ -290,6 +290,11 @@ void Scheduler::record_progress(Thread& thread, Tag tag, Nanoseconds used) {
   append(thread, {tag, thread.number, 0, 0, 0}, used);
 }
 
+void Scheduler::record_instructions(Thread& self, std::uint64_t instructions, Nanoseconds used) {
+  append(self, {Tag::Instructions, self.number, 0, static_cast<std::uint64_t>(used), instructions},
+         used);
+}
+
 std::uint64_t Scheduler::append(Thread& thread, Entry entry, Nanoseconds used) {
   const Nanoseconds compute = std::max<Nanoseconds>(thread.unlogged + used, 0);
   thread.unlogged -= compute;

@@ -73,6 +73,8 @@ class Scheduler {
   std::uint64_t record(Thread& thread, Tag tag, std::uint64_t object = 0, std::uint64_t value = 0);
   /// Logs CPU time ahead of the thread's next call. It has used `used` since its last one.
   void record_progress(Thread& thread, Tag tag, Nanoseconds used);
+  /// Logs the instructions of the `used` CPU time that advance() is about to add.
+  void record_instructions(Thread& self, std::uint64_t instructions, Nanoseconds used);
 
  private:
   bool runs_freely() const { return native_ || !watched_; }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "traces/recorder/preload/instruction_counter.hpp"
 #include "traces/recorder/preload/spin_detector.hpp"
 #include "traces/recorder/preload/system.hpp"
 
@@ -85,6 +86,7 @@ struct Thread {
   std::atomic<bool> in_call{false};
   std::atomic<bool> asleep{false};  ///< In a call, where only a signal handler can run.
   Futex has_turn{0};
+  InstructionCounter instructions;
 
   unsigned barrier_threads = 0;  ///< Not 0 while it waits for its turn to arrive at a barrier.
   Wake wake = Wake::Released;
