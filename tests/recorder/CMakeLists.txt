@@ -31,7 +31,7 @@ recorded_program(plugin_host plugin_host.c LINKER:-rpath,$<TARGET_FILE_DIR:lazy_
 add_library(hooks SHARED programs/hooks.c)
 target_compile_options(hooks PRIVATE -fno-sanitize=all)
 target_link_options(hooks PRIVATE -fno-sanitize=all)
-recorded_program(region region.c)
+recorded_program(region region.c -fuse-ld=bfd)  # mold drops the weak reference of the marks.
 target_link_libraries(region PRIVATE hooks)
 recorded_program(region_with_hooks region.c)
 target_sources(region_with_hooks PRIVATE programs/hooks.c)

@@ -67,7 +67,9 @@ TEST_F(Measured, TheHeadersMarksAndParsecsHooksBoundTheRegion) {
   }
 }
 
-TEST_F(Measured, HooksInsideTheProgramDrawAWarning) {
+TEST_F(Measured, MarksThatWereNotSeenDrawAWarning) {
+  EXPECT_THAT(recorder::doubt_about_marks({}, SUBUTAI_SCENARIO_DIR "/region"),
+              testing::Optional(HasSubstr("includes subutai_roi.h")));
   record("region_with_hooks parsec");
   EXPECT_THAT(trace.warnings, testing::Contains(HasSubstr("PARSEC's hooks are linked into")));
 }

@@ -179,9 +179,9 @@ std::optional<std::string> doubt_about_marks(const Translation& translation,
     return "the trace has no region of interest, since PARSEC's hooks are linked into the recorded "
            "program; link them as a shared library, or use subutai_roi.h";
   }
-  if (defines("subutai_roi_begin") && !file.imports("subutai_roi_marked")) {
-    return "the trace has no region of interest, since the linker has cut off the recorded "
-           "program's marks; compile it with -fPIE";
+  if (defines("subutai_roi_begin")) {
+    return "the trace has no region of interest, although the recorded program includes "
+           "subutai_roi.h; if it did reach a mark, compile it with -fPIE and link it with GNU ld";
   }
   return std::nullopt;
 }

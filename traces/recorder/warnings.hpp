@@ -21,8 +21,8 @@ struct Processes {
 std::vector<std::string> warnings_about(const Translation& translation, const LogHeader& log,
                                         const Processes& processes);
 
-/// A warning if the trace has no region of interest, and the program has marks that a preloaded
-/// library cannot see.
+/// A warning if the trace has no region of interest, although the program has marks. Some ways
+/// of linking hide them from a preloaded library.
 std::optional<std::string> doubt_about_marks(const Translation& translation,
                                              const std::filesystem::path& program);
 
