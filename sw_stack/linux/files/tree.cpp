@@ -229,7 +229,7 @@ void Tree::rename(Node& node, Node& folder, const std::string& name) {
   folder.entries[name] = &node;
 }
 
-void Tree::set_permissions(Node& node, std::uint32_t permissions) {
+void Tree::set_permissions(Node& node, std::uint32_t permissions) const {
   require(!node.read_only, EROFS);
   struct stat status{};
   const std::string path = is_private() || node.parent == nullptr ? "" : host_path(node);

@@ -42,7 +42,7 @@ class Tree {
   void remove(Node& node);
   /// Replaces what has that name.
   void rename(Node& node, Node& folder, const std::string& name);
-  void set_permissions(Node& node, std::uint32_t permissions);
+  void set_permissions(Node& node, std::uint32_t permissions) const;
 
  private:
   bool is_empty(Node& folder);
