@@ -2,6 +2,7 @@ subutai_library(models
   SOURCES
     core.cpp
     core_module.cpp
+    memory/cache_warmer.cpp
     memory/external_memory.cpp
     memory/holders.cpp
     memory/l1_cache.cpp

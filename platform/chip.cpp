@@ -72,6 +72,7 @@ Chip::Chip(const sc_core::sc_module_name& name, Wheel& wheel, const Config& conf
                             std::ranges::count(external_memories, id) == 0;
     tiles_.push_back(std::make_unique<Tile>(fmt::format("tile_{}", tile).c_str(), id, wheel,
                                             *network_, config, has_memory, devices_));
+    caches_.tiles.push_back(tiles_.back()->caches());
   }
   if (const auto& [rate, pattern, packet_flits] = config.background; rate > 0) {
     background_ = std::make_unique<noc::BackgroundTraffic>("background", wheel, *network_,
@@ -85,7 +86,8 @@ guest::Machine Chip::machine() const {
   cores.reserve(tiles_.size());
   for (const auto& tile : tiles_) cores.push_back(&tile->core());
   return {config_.clock, std::move(cores),         config_.memory.l1d.lines(),
-          config_.unit,  config_.tiles_with_units, devices_};
+          config_.unit,  config_.tiles_with_units, devices_,
+          &caches_};
 }
 
 HardwareStats Chip::stats() const {

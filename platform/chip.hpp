@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/core_module.hpp"
+#include "models/memory/cache_warmer.hpp"
 #include "models/memory/l2_bank.hpp"
 #include "models/memory/memory_controller.hpp"
 #include "noc/background_traffic.hpp"
@@ -25,6 +26,7 @@ class Tile : public sc_core::sc_module {
        const Config& config, bool has_memory, std::span<guest::Device> devices);
 
   models::Core& core() { return core_.core(); }
+  models::ChipCaches::Tile caches() { return {&l1d_.cache(), &l1i_.cache(), &l2_.model()}; }
   void add_stats_to(HardwareStats& stats) const;
   void observe_sync_unit(sync_unit::Observer* observer) {
     if (sync_unit_) sync_unit_->model().observe(observer);
@@ -61,6 +63,7 @@ class Chip : public sc_core::sc_module {
   std::unique_ptr<noc::Network> network_;
   std::vector<guest::Device> devices_;
   std::vector<std::unique_ptr<Tile>> tiles_;
+  models::ChipCaches caches_{config_.memory, {}};
   std::unique_ptr<noc::BackgroundTraffic> background_;
 };
 

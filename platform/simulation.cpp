@@ -1,5 +1,6 @@
 #include "platform/simulation.hpp"
 
+#include <chrono>
 #include <cmath>
 #include <numeric>
 
@@ -18,6 +19,10 @@ namespace {
 
 /// About 11 days: SystemC's picoseconds, and every count of cycles, have room to spare.
 constexpr double longest_run_ms = 1e9;
+
+/// One event of a hart without timing can be 100,000 instructions, so progress is looked at often.
+constexpr std::uint64_t stretch_of_programs = 2048;
+constexpr std::chrono::milliseconds between_counts{50};
 
 double count_events(const traces::Trace& trace) {
   const auto by_op = traces::summarize(trace).events;
@@ -59,11 +64,20 @@ Json run_once(const Config& config, guest::Workloads workloads, const Simulation
 
   const Clock clock = config.clock;
   const double limit_ms = config.limit_ms.value_or(longest_run_ms);
-  hardware->driver.run(clock.from_ns(std::llround(limit_ms * 1e6)), [&] {
-    if (guest.deadlocked(wheel.now())) wheel.stop();
-    if (events_done) events_done(guest.calls().events_done);
-    if (options.executed) options.executed(instructions_so_far(guest), clock.to_ns(wheel.now()));
-  });
+  std::uint64_t next_check = WheelDriver::stretch_events;
+  std::chrono::steady_clock::time_point next_count;
+  const auto between_stretches = [&] {
+    if (wheel.events_fired() >= next_check) {
+      next_check = wheel.events_fired() + WheelDriver::stretch_events;
+      if (guest.deadlocked(wheel.now())) wheel.stop();
+      if (events_done) events_done(guest.calls().events_done);
+    }
+    if (!options.executed || std::chrono::steady_clock::now() < next_count) return;
+    options.executed(instructions_so_far(guest), clock.to_ns(wheel.now()));
+    next_count = std::chrono::steady_clock::now() + between_counts;
+  };
+  hardware->driver.run(clock.from_ns(std::llround(limit_ms * 1e6)), between_stretches,
+                       options.executed ? stretch_of_programs : WheelDriver::stretch_events);
   if (options.execution_observer != nullptr) options.execution_observer->run_stopped();
 
   if (guest.finished()) {

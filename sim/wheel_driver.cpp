@@ -14,7 +14,8 @@ WheelDriver::WheelDriver(const sc_core::sc_module_name& name, Wheel& wheel, Cloc
   dont_initialize();
 }
 
-void WheelDriver::run(Cycles last, std::function<void()> between_stretches) {
+void WheelDriver::run(Cycles last, std::function<void()> between_stretches, std::uint64_t stretch) {
+  stretch_ = stretch;
   last_ = last;
   between_stretches_ = std::move(between_stretches);
   resume_.notify(sc_core::SC_ZERO_TIME);
@@ -24,7 +25,7 @@ void WheelDriver::run(Cycles last, std::function<void()> between_stretches) {
 
 void WheelDriver::run_stretch() {
   try {
-    wheel_.run(last_, wheel_.events_fired() + stretch_events);
+    wheel_.run(last_, wheel_.events_fired() + stretch_);
     const Cycles due = wheel_.next_due();
     if (wheel_.stopped() || due == never || due > last_) return;
     if (between_stretches_) between_stretches_();

@@ -18,8 +18,9 @@ class WheelDriver : public sc_core::sc_module {
   WheelDriver(const sc_core::sc_module_name& name, Wheel& wheel, Clock clock);
 
   /// Simulates until the wheel is stopped or empty, or its next event is after cycle `last`.
-  /// `between_stretches` runs every `stretch_events` events. Rethrows what an event threw.
-  void run(Cycles last = never, std::function<void()> between_stretches = {});
+  /// `between_stretches` runs after each `stretch` of events. Rethrows what an event threw.
+  void run(Cycles last = never, std::function<void()> between_stretches = {},
+           std::uint64_t stretch = stretch_events);
 
   static constexpr std::uint64_t stretch_events = 1 << 18;
 
@@ -29,6 +30,7 @@ class WheelDriver : public sc_core::sc_module {
   Wheel& wheel_;
   Clock clock_;
   Cycles last_ = never;
+  std::uint64_t stretch_ = stretch_events;
   std::function<void()> between_stretches_;
   std::exception_ptr error_;
   sc_core::sc_event resume_;

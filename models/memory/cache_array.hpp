@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -55,6 +57,28 @@ class CacheArray {
     return found != 0 ? &set[std::countr_zero(found)] : nullptr;
   }
   Line* find(Address address) { return find(set_of(address), address); }
+
+  /// Every line that is present.
+  std::vector<Line*> lines() {
+    std::vector<Line*> found;
+    for (const Set& set : sets_) {
+      for (Line& way : std::span(set.get(), set ? ways_ : 0)) {
+        if (way.present()) found.push_back(&way);
+      }
+    }
+    return found;
+  }
+
+  /// Gives `address` an empty way, unless it has a way already or none is empty. The line will be
+  /// replaced before all others in its set: it gets the earliest use, and of equals the first goes.
+  Line* add_as_oldest(Address address) {
+    const std::span<Line> set = set_of(address);
+    const auto way = std::find_if_not(set.rbegin(), set.rend(), std::mem_fn(&Line::present));
+    if (way == set.rend() || find(set, address) != nullptr) return nullptr;
+    way->address = address;
+    way->last_use = 1;
+    return &*way;
+  }
 
   void touch(Line& line) { line.last_use = ++uses_; }
   std::uint64_t uses() const { return uses_; }

@@ -71,6 +71,15 @@ void L1Cache::release() {
   handle(*std::exchange(held_demand_, std::nullopt));
 }
 
+bool L1Cache::preload(Address address, State state) {
+  if (find_line(std::span(write_back_buffer_), address) != nullptr) return false;
+  Line* line = array_.add_as_oldest(address);
+  if (line == nullptr) return false;
+  line->state = state;
+  store_.write(line->data, {});
+  return true;
+}
+
 L1Cache::State L1Cache::state_of(Address address) const {
   const Line* line = find_line(array_.set_of(line_of(address)), line_of(address));
   return line != nullptr ? line->state : State::Invalid;

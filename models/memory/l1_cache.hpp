@@ -46,6 +46,11 @@ class L1Cache final : public CachePort {
   void reserve(Address line) { reserved_line_ = line; }
   bool is_reserved(Address line) const { return reserved_line_ == line; }
 
+  /// For the CacheWarmer: takes a line of zeros in a stable state, if it has an empty way and does
+  /// not know the line.
+  bool preload(Address address, State state);
+  noc::Node node() const { return port_.node(); }
+
   const L1Stats& stats() const { return stats_; }
   /// Invalid for a line in the write-back buffer, which the core cannot use.
   State state_of(Address address) const;

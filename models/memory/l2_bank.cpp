@@ -28,6 +28,22 @@ void L2Bank::receive(const noc::Packet& packet) {
   }
 }
 
+// A way is emptied only to be filled again. So a set with an empty way has never written a line
+// back, and memory still has zeros for this one, as the way does.
+bool L2Bank::preload(Address address, bool dirty) {
+  Line* line = array_.add_as_oldest(address);
+  if (line == nullptr) return false;
+  line->state = State::Unheld;
+  line->dirty = dirty;
+  return true;
+}
+
+void L2Bank::add_preloaded_holder(Address address, noc::Node cache, bool owns) {
+  Line& line = *array_.find(address);
+  line.state = owns ? State::Owned : State::Shared;
+  holders_.insert(line.holders, cache);
+}
+
 void L2Bank::serve(const Message& request) {
   const std::span<Line> set = array_.set_of(request.line);
   if (Line* line = CacheArray<Line>::find(set, request.line)) {

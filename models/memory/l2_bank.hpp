@@ -20,6 +20,12 @@ class L2Bank {
 
   void receive(const noc::Packet& packet);
 
+  // For the CacheWarmer.
+  /// Takes a line, if it has an empty way and does not know the line.
+  bool preload(Address address, bool dirty);
+  /// Only in the cycle of preload(). An owner must be the only holder.
+  void add_preloaded_holder(Address address, noc::Node cache, bool owns);
+
   const L2Stats& stats() const { return stats_; }
   const auto& transitions_taken() const { return table_.taken(); }
 

@@ -74,7 +74,7 @@ std::vector<Op> CodeCache::decode_block(Address pc) {
   BlockBuilder block;
   do {
     const Instruction instruction = decode(*bits_at(pc), pc);
-    if (timed_) block.add_fetches(instruction);
+    if (enters_lines_) block.add_fetches(instruction);
     if (const auto hook = hooks_.find(pc); hook != hooks_.end()) {
       block.add_step(reach_hook, pc, hook->second);
     }
@@ -142,8 +142,10 @@ void CodeCache::remove_hooks(Address begin, Address end) {
   }
 }
 
-void CodeCache::set_timed(bool timed) {
-  if (std::exchange(timed_, timed) != timed) drop();
+void CodeCache::set_mode(bool timed, bool enters_lines) {
+  if (timed != timed_ || enters_lines != enters_lines_) drop();
+  timed_ = timed;
+  enters_lines_ = enters_lines;
 }
 
 }  // namespace subutai::riscv

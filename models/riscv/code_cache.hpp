@@ -23,7 +23,7 @@ class CodeCache {
     const Recent& entry = recent_[pc / 2 % recent_.size()];
     return entry.pc == pc ? entry.block : nullptr;
   }
-  /// Null if nothing can be fetched there. With timing, its first Op enters the line of `pc`.
+  /// Null if nothing can be fetched there. If it enters lines, its first Op does that for `pc`.
   const Op* block_at(Address pc);
   /// The loop that the branch at `pc` closes, if it can do nothing but wait.
   std::shared_ptr<const SpinLoop> spin_loop(Address head, Address pc);
@@ -43,7 +43,9 @@ class CodeCache {
 
   void add_hook(Address pc, std::uint32_t value);
   void remove_hooks(Address begin, Address end);
-  void set_timed(bool timed);
+  void set_mode(bool timed, bool enters_lines);
+  /// Whether a block has an Op for each line of the instruction cache that it enters.
+  bool enters_lines() const { return enters_lines_; }
 
  private:
   struct Recent {
@@ -58,6 +60,7 @@ class CodeCache {
   Translations& translations_;
   const HartParams& params_;
   bool timed_ = true;
+  bool enters_lines_ = true;
   std::uint64_t generation_ = 0;
   std::size_t op_count_ = 0;
   std::unordered_map<Address, std::vector<Op>> blocks_;

@@ -193,6 +193,12 @@ void Engine::refresh() {
     taken_penalty = tally_of(params_.taken_branch_cycles - 1, 0);
   } else {
     data = &translations_.untimed_hits();
+    if (mmu_.warmer_ != nullptr) {
+      data = &translations_.warmed_data();
+      fetches = &translations_.warmed_code();
+      data->clear();
+      fetches->clear();
+    }
     slowness_ = 1;
     extra_hit_cycles_ = 0;
     taken_penalty = 0;
@@ -216,7 +222,8 @@ void Engine::branch_slowly(const Op* op, Tally tally) {
   const Address from = op->pc, end = op[1].pc;
   const Op* block = code->block_at(pc_);
   if (block == nullptr || generation_ != code->generation()) return;
-  const bool stays_in_line = timed_ && models::line_of(pc_) == models::line_of(end - 1);
+  const bool stays_in_line =
+      code->enters_lines() && models::line_of(pc_) == models::line_of(end - 1);
   next_ = stays_in_line ? block + 1 : block;
   const bool leads_back = pc_ <= from && end != from;
   if (auto loop = leads_back ? code->spin_loop(pc_, from) : nullptr) {

@@ -108,7 +108,7 @@ class Engine {
   void expect_others() { quantum_ = std::min(quantum_, params_.quantum_cycles); }
   Cycles lead_allowed() const;
   bool is_finishing_reservation() const;
-  bool must_stop() const { return stopping_ || core_->interrupt_pending(); }
+  bool must_stop() const { return stopping_ || core_->interrupt_pending() || mmu_.at_limit(); }
   void settle(Tally tally);
   void stop_at(const Op* op, Tally tally);
   void count_hits();
@@ -134,6 +134,7 @@ class Engine {
   void charge(Tally cost) {
     stats_.instructions += instructions_in(cost);
     lead_ += cycles_in(cost) * slowness_;
+    if (timed_) mmu_.instructions_left_ -= static_cast<std::int64_t>(instructions_in(cost));
   }
 
   // Memory, in engine_memory.cpp.
@@ -141,6 +142,7 @@ class Engine {
   // `unsettled` is what the hart has executed of its slice, if that is not in `lead_` yet.
   bool enter(Address address, Use use, const Page& page, Tally unsettled = 0);
   bool enter_observed(Address address, Use use, const Page& page, Tally unsettled);
+  bool enter_without_timing(Address address, Use use, const Page& page);
   bool refill(Address address, Address bytes, Use use, Tally unsettled = 0);
   Tally unsettled_at(const Op* op, Tally tally) const { return tally + op->before - slice_start_; }
   std::byte* reach(Address address, Use use, bool keeps_line = false);

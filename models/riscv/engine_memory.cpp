@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "models/memory/cache_warmer.hpp"
 #include "models/riscv/engine.hpp"
 #include "models/riscv/integer.hpp"
 
@@ -36,6 +37,12 @@ models::MemoryAccess permission_for(Address physical, Use use) {
           line_of(physical)};
 }
 
+void warm(models::CacheWarmer& warmer, TileId tile, Address physical, Use use) {
+  using Access = models::CacheWarmer::Access;
+  const Access of_data = use == Use::Store ? Access::Store : Access::Load;
+  warmer.note(tile, line_of(physical), use == Use::Fetch ? Access::Fetch : of_data);
+}
+
 }  // namespace
 
 const Page* Engine::translate(Address address, Use use) {
@@ -47,15 +54,25 @@ const Page* Engine::translate(Address address, Use use) {
 // Makes the hit table serve this use of the address, if that takes no time. The table lets every
 // entry be loaded from, as RISC-V does every page that may be written.
 bool Engine::enter(Address address, Use use, const Page& page, Tally unsettled) {
-  if (timed_) {
-    if (observation_) [[unlikely]] {
-      return enter_observed(address, use, page, unsettled);
-    }
-    return cache_for(use).enter(line_of(address), physical_line(page, address),
-                                page.host + line_of(address % page_bytes), use == Use::Store,
-                                page.writable || use == Use::Store);
+  if (!timed_) return enter_without_timing(address, use, page);
+  if (observation_) [[unlikely]] {
+    return enter_observed(address, use, page, unsettled);
   }
+  return cache_for(use).enter(line_of(address), physical_line(page, address),
+                              page.host + line_of(address % page_bytes), use == Use::Store,
+                              page.writable || use == Use::Store);
+}
+
+bool Engine::enter_without_timing(Address address, Use use, const Page& page) {
+  models::CacheWarmer* warmer = mmu_.warmer_;
+  if (warmer != nullptr) warm(*warmer, core_->tile(), physical_line(page, address), use);
   if (use == Use::Store && translations_.is_watched(page_of(address))) return false;
+  if (warmer != nullptr) {
+    // A load does not make the line writable, since the warmer must hear of the first store too.
+    (use == Use::Fetch ? fetches : data)
+        ->insert(address, page.host + line_of(address % page_bytes), use == Use::Store);
+    return true;
+  }
   if (use == Use::Fetch) return true;
   const bool is_writable =
       use == Use::Store || (page.writable && !translations_.is_watched(page_of(address)));
@@ -277,6 +294,7 @@ void Engine::store_conditional(const Op* op, Tally tally, Address bytes) {
 void Engine::touch(models::Core& core, Address physical, Use use) {
   if (!mmu_.timed()) {
     core.execute(1);
+    if (mmu_.warmer_ != nullptr) warm(*mmu_.warmer_, core.tile(), physical, use);
     if (use == Use::Store) translations_.wake_physical(physical);
     return;
   }

@@ -7,6 +7,7 @@ namespace subutai::riscv {
 
 Mmu::Mmu(PageTable& pages, const HartParams& params)
     : params_(params),
+      instructions_left_(static_cast<std::int64_t>(params.most_instructions.value_or(INT64_MAX))),
       translations_(std::make_unique<Translations>(pages)),
       code_(std::make_unique<CodeCache>(*translations_, params)) {
   // A block's cycles must fit in half a Tally.
@@ -30,9 +31,10 @@ void Mmu::written(Address begin, Address end) { translations_->wake(begin, end);
 void Mmu::add_hook(Address pc, std::uint32_t value) { code_->add_hook(pc, value); }
 void Mmu::remove_hooks(Address begin, Address end) { code_->remove_hooks(begin, end); }
 
-void Mmu::set_timed(bool timed) {
+void Mmu::set_timed(bool timed, models::CacheWarmer* warmer) {
   timed_ = timed;
-  code_->set_timed(timed);
+  warmer_ = timed ? nullptr : warmer;
+  code_->set_mode(timed, timed || warmer != nullptr);
 }
 
 }  // namespace subutai::riscv

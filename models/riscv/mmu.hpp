@@ -5,6 +5,10 @@
 #include "models/riscv/page_table.hpp"
 #include "models/riscv/params.hpp"
 
+namespace subutai::models {
+class CacheWarmer;
+}
+
 namespace subutai::riscv {
 
 class CodeCache;
@@ -32,14 +36,21 @@ class Mmu {
   void remove_hooks(Address begin, Address end);
 
   /// Without timing, harts pass the caches by, and every instruction takes one cycle.
-  void set_timed(bool timed);
+  /// They then tell the `warmer`, if there is one, which lines they use.
+  void set_timed(bool timed, models::CacheWarmer* warmer = nullptr);
   bool timed() const { return timed_; }
+
+  /// Whether the harts have executed `most_instructions`, without those that had no timing and the
+  /// spins that they slept through. From then on, Hart::run() returns Cause::Interrupt.
+  bool at_limit() const { return instructions_left_ <= 0; }
 
  private:
   friend class Engine;
 
   const HartParams& params_;
   bool timed_ = true;
+  models::CacheWarmer* warmer_ = nullptr;
+  std::int64_t instructions_left_;
   std::unique_ptr<Translations> translations_;
   std::unique_ptr<CodeCache> code_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "sim/types.hpp"
@@ -23,6 +24,9 @@ struct HartParams {
   /// On these tiles, an instruction takes `slow_factor` times as long.
   std::vector<TileId> slow_tiles{};
   std::uint32_t slow_factor = 2;
+
+  /// For all harts of an address space together. See Mmu::at_limit().
+  std::optional<std::uint64_t> most_instructions{};
 };
 
 }  // namespace subutai::riscv

@@ -31,6 +31,10 @@ class Translations {
 
   /// What harts hit in while they pass the caches by. It has whole pages.
   models::HitTable& untimed_hits() { return untimed_hits_; }
+  /// The same while the caches are being warmed. These have the lines that the warmer has heard of
+  /// since the running hart last caught up.
+  models::HitTable& warmed_data() { return warmed_data_; }
+  models::HitTable& warmed_code() { return warmed_code_; }
 
   // A store without timing takes no line from a sleeper's cache, so it has to call wake().
   void watch(Address line, Address physical, Engine& sleeper);
@@ -65,6 +69,7 @@ class Translations {
   std::vector<Watch> watches_;  ///< By line, and then in the order of their coming.
   std::array<Entry, size> entries_{};
   models::HitTable untimed_hits_{page_bytes};
+  models::HitTable warmed_data_{models::line_bytes}, warmed_code_{models::line_bytes};
 };
 
 }  // namespace subutai::riscv

@@ -23,6 +23,28 @@ void print_on_terminal(std::string_view text) {
   }
 }
 
+/// How fast a count has grown in the last second or two.
+class RecentRate {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  explicit RecentRate(Clock::time_point start) : older_{start}, newer_{start} {}
+
+  double at(double count) {
+    const Sample now{Clock::now(), count};
+    if (now.time - newer_.time >= std::chrono::seconds(1)) older_ = std::exchange(newer_, now);
+    return (count - older_.count) / std::chrono::duration<double>(now.time - older_.time).count();
+  }
+
+ private:
+  struct Sample {
+    Clock::time_point time;
+    double count = 0;
+  };
+
+  Sample older_, newer_;
+};
+
 }  // namespace
 
 ProgressBar::ProgressBar(std::span<Application> applications) : shown_(isatty(STDERR_FILENO) != 0) {
@@ -54,10 +76,10 @@ std::function<void(double)> ProgressBar::updater() {
 
 std::function<void(std::uint64_t, std::uint64_t)> ProgressBar::counter() {
   if (!shown_) return {};
-  return [this](std::uint64_t instructions, std::uint64_t ns) {
-    draw(fmt::format("[{:.1f} million instructions, {} simulated]",
-                     static_cast<double>(instructions) / 1e6,
-                     format_duration(static_cast<double>(ns))));
+  return [this, rate = RecentRate(start_)](std::uint64_t instructions, std::uint64_t ns) mutable {
+    const double millions = static_cast<double>(instructions) / 1e6;
+    draw(fmt::format("[{:.1f} million instructions, {:.1f} million a second, {} simulated]",
+                     millions, rate.at(millions), format_duration(static_cast<double>(ns))));
   };
 }
 

@@ -244,6 +244,8 @@ void add_programs(SettingTable& table, guest::ProgramParams& program) {
   table.add("core.slow_factor", hart.slow_factor, whole(1, 1000), "How many times as long an instruction takes there.");
   table.add("region.function", program.region_function, ValueType::text(), "A function of the program. The region of interest then lasts from its entry to its return.");
   table.add("region.timed_outside", program.timed_outside_region, ValueType::boolean(), "If false, a program runs without the caches' timing outside its region of interest, which saves host time.");
+  table.add("region.warm_caches", program.warm_caches, ValueType::boolean(), "Without timing outside the region, whether it begins with what the program would have left in the caches. If false, it begins with cold caches, and is reached sooner.");
+  table.add("limits.instructions", hart.most_instructions, whole(1, std::uint64_t{1} << 53), "Stops a program once its threads together have executed this many, and gives the results so far with a warning. Instructions without timing, and those of spin loops, do not count. Null: no limit.");
   table.add("limits.memory_mib", program.memory_mib, whole(1, 1 << 20), "The most memory that one program may touch.");
 }
 

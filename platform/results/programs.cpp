@@ -70,6 +70,7 @@ std::uint64_t instructions_of(const guest::WorkloadReport& report) {
 Json describe_program(const guest::ProgramReport& program, Clock clock) {
   return {{"arguments", program.arguments},
           {"fault", text_or_null(program.fault)},
+          {"stopped_at_limit", program.stopped_at_limit},
           {"peak_memory_bytes", program.peak_memory_bytes},
           {"system_calls", program.system_calls},
           {"unsupported_calls", program.unsupported_calls},
@@ -83,6 +84,12 @@ void warn_about_programs(const FinishedRun& run, Json& warnings) {
   for (const guest::Process& process : run.guest.processes()) {
     const auto& program = run.reports[process.number()].program;
     any_program = any_program || program.has_value();
+    if (program && program->stopped_at_limit) {
+      warnings.push_back(fmt::format(
+          "{}: limits.instructions stopped it before its end, so its results and its output are "
+          "those of a part, and two such runs need not have done the same work",
+          application_name(process)));
+    }
     if (!program || program->unsupported_calls.empty()) continue;
     std::vector<std::string> names;
     for (const auto& entry : program->unsupported_calls) names.push_back(entry.first);
@@ -103,6 +110,8 @@ FieldTables document_programs() {
         {"fault", "",
          "If a fault or a signal ended it, a sentence that names thread, address and function; "
          "otherwise null"},
+        {"stopped_at_limit", "",
+         "Whether `limits.instructions` ended it. Its `exit_status` is then 0, and the run warns"},
         {"peak_memory_bytes", "bytes", "The most memory that it had touched at one time"},
         {"system_calls.NAME", "calls", "How often it made each system call that it made at all"},
         {"unsupported_calls.NAME", "calls",

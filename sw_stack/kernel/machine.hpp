@@ -9,6 +9,10 @@
 #include "sim/errors.hpp"
 #include "sync_unit/wire_format.hpp"
 
+namespace subutai::models {
+struct ChipCaches;
+}
+
 namespace subutai::guest {
 
 /// A kind of device, and where its instances answer.
@@ -26,6 +30,7 @@ struct Machine {
   sync_unit::UnitParams unit;
   std::vector<TileId> unit_tiles;  ///< Rising.
   std::vector<Device> devices{};
+  const models::ChipCaches* caches = nullptr;  ///< For warming them, which no real software can do.
 
   /// Throws InputError unless some tile has it.
   const Device& device(std::string_view name) const {

@@ -138,6 +138,12 @@ void LinuxProcess::fail(Task& task, int signal, const std::string& what) {
   kernel().end_process(task.thread());
 }
 
+void LinuxProcess::stop_at_limit(Task& task) {
+  stopped_at_limit_ = true;
+  end(task, 0);
+  kernel().end_process(task.thread());
+}
+
 void LinuxProcess::overhear_loader(Task& task, const Arguments& arguments) {
   constexpr std::size_t longest_message = 2000, most_pieces = 64;
   if (arguments[0] != 2 || !loaded_.in_interpreter(task.hart().registers.pc)) return;
@@ -178,6 +184,7 @@ ProgramReport LinuxProcess::report() const {
   ProgramReport report{.arguments = invocation_.arguments,
                        .exit_status = exit_status_.value_or(0),
                        .fault = fault_,
+                       .stopped_at_limit = stopped_at_limit_,
                        .peak_memory_bytes = memory_.frames().peak_bytes(),
                        .raw_futex_cycles = raw_futex_cycles};
   for (const Task& task : tasks_) {

@@ -112,6 +112,8 @@ class LinuxProcess {
   const std::string& fault() const { return fault_; }
   /// Ends the program as a fault does. `what` completes "thread 3, in main, ...".
   [[noreturn]] void fail(Task& task, int signal, const std::string& what);
+  /// Ends the program with status 0, since it has executed as many instructions as it may.
+  [[noreturn]] void stop_at_limit(Task& task);
   /// Gets the arguments of each `writev`, to keep what the dynamic loader says as it gives up.
   void overhear_loader(Task& task, const Arguments& arguments);
 
@@ -152,6 +154,7 @@ class LinuxProcess {
   std::string fault_;
   std::string loader_message_;
   bool loader_gave_up_ = false;
+  bool stopped_at_limit_ = false;
 };
 
 }  // namespace subutai::guest

@@ -14,6 +14,7 @@ struct ProgramParams {
   /// If not empty, the region of interest lasts from this function's entry to its return.
   std::string region_function;
   bool timed_outside_region = true;
+  bool warm_caches = true;  ///< Before the region, if that part has no timing.
 };
 
 }  // namespace subutai::guest

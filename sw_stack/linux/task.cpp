@@ -29,6 +29,7 @@ void Task::run() {
     const riscv::Trap trap = execute();
     if (process_.ended()) break;
     if (trap.cause == Cause::Interrupt) {
+      if (memory().mmu().at_limit()) process_.stop_at_limit(*this);
       restartable_sequence.abort(*this);
       continue;
     }

@@ -24,7 +24,9 @@ RegionMarks::RegionMarks(LinuxProcess& running, Hooks& hooks, const Symbols& sym
       hooks_(hooks),
       symbols_(symbols),
       observer_(observer) {
-  set_timed(false);
+  if (params_.timed_outside_region) return;
+  if (params_.warm_caches) warmer_.emplace(*running.kernel().machine().caches);
+  running.memory().mmu().set_timed(false, warmer_ ? &*warmer_ : nullptr);
 }
 
 void RegionMarks::add(const Module& module) {
@@ -92,6 +94,8 @@ void RegionMarks::begin(Task& task) {
   if (open_begins_++ > 0) return;
   if (std::exchange(entered_, true)) has_gaps_ = true;
   set_timed(true);
+  if (warmer_) warmer_->fill_caches();
+  warmer_.reset();
 }
 
 void RegionMarks::end(Task& task) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "models/memory/cache_warmer.hpp"
 #include "sw_stack/program/execution_observer.hpp"
 #include "sw_stack/program/hooks.hpp"
 #include "sw_stack/program/symbols.hpp"
@@ -11,7 +12,8 @@
 namespace subutai::guest {
 
 /// Finds a program's region of interest: by the function that the settings name, or else by the
-/// program's own marks. It also turns timing off outside the region, if that is asked for.
+/// program's own marks. If that is asked for, it also turns timing off outside the region, and
+/// warms the caches before it.
 class RegionMarks {
  public:
   RegionMarks(LinuxProcess& running, Hooks& hooks, const Symbols& symbols,
@@ -35,6 +37,7 @@ class RegionMarks {
   Hooks& hooks_;
   const Symbols& symbols_;
   ExecutionObserver* observer_;
+  std::optional<models::CacheWarmer> warmer_;  // Until the region first begins.
   bool function_found_ = false;
   bool marks_stripped_ = false;
   std::set<std::uint32_t> tasks_in_function_;

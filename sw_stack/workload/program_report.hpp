@@ -22,6 +22,7 @@ struct ProgramReport {
   int exit_status = 0;
   /// If a fault or a signal ended it, a sentence that names thread, address and function.
   std::string fault{};
+  bool stopped_at_limit = false;                     ///< That of instructions.
   std::vector<std::uint64_t> thread_instructions{};  ///< By thread number.
   std::uint64_t peak_memory_bytes = 0;
   std::map<std::string, std::uint64_t> system_calls{};

@@ -1,59 +1,15 @@
 """The measurements of docs/model/speed.md, and their targets."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator
 
 import inputs
 import programs
 import rivals
-from programs import Program
+from bench import MILLION, Bench, Figure, results
 from rivals import Load
-from timing import Command, Run, medians, run_once
+from timing import Command, Run, run_once
 
 LIGHT_LOAD = Load(0.05, 3)
-MILLION = 1_000_000
-
-
-@dataclass(frozen=True)
-class Figure:
-    name: str
-    value: float | None  # None if the option in `needs` was not given.
-    unit: str
-    at_least: float | None = None
-    at_most: float | None = None
-    needs: str = "--booksim"
-
-
-@dataclass(frozen=True)
-class Bench:
-    build: Path
-    scratch: Path
-    runs: int
-    booksim: Path | None
-    noxim: Path | None
-    streamcluster: Path | None
-    programs: Path | None
-    sysroot: Path
-
-    def ours(self, *words: str | Path) -> Command:
-        return Command([self.build / "subutai-vp", *words])
-
-    def replay(self, trace: Path, *settings: str, as_json: bool = False) -> Command:
-        options = [f"--set={setting}" for setting in settings] + ["--json=-"] * as_json
-        return self.ours("run", trace, *options)
-
-    def trace(self, name: str, sections: Iterable[str]) -> Path:
-        return inputs.write(self.scratch / f"{name}.trace", sections)
-
-    def measure(self, *commands: Command) -> list[Run]:
-        return medians(commands, self.runs)
-
-
-def results(run: Run) -> Any:
-    return json.loads(run.output)
 
 
 def mesh(bench: Bench) -> Iterator[Figure]:
@@ -94,12 +50,17 @@ def streamcluster(bench: Bench) -> Iterator[Figure]:
         bench.replay(trace, f"sync.backend={backend}", as_json=True)
         for backend in ("subutai", "futex")
     ]
+    commands.append(bench.replay(trace, "sync.backend=futex", "noc.model=fast", as_json=True))
+    if bench.earlier:
+        commands.append(Command([bench.earlier, *commands[1].words[1:]]))
     if bench.booksim:
         commands.append(rivals.booksim(bench.booksim, LIGHT_LOAD, bench.scratch))
-    subutai, futex, *booksim = bench.measure(*commands)
+    subutai, futex, fast, *others = bench.measure(*commands)
+    earlier = others.pop(0) if bench.earlier else None
+    booksim = others.pop(0) if bench.booksim else None
 
     speed = results(subutai)["noc"]["flits"] / subutai.seconds
-    lead = speed * booksim[0].seconds / rivals.booksim_flits(booksim[0]) if booksim else None
+    lead = speed * booksim.seconds / rivals.booksim_flits(booksim) if booksim else None
     yield Figure(f"On subutai ({origin} trace)", subutai.seconds, "s")
     yield Figure("  flits delivered", speed / MILLION, "M flits/s")
     yield Figure("  times BookSim 2's flits a second", lead, "x", at_least=40)
@@ -107,6 +68,14 @@ def streamcluster(bench: Bench) -> Iterator[Figure]:
     yield Figure("  times the time on subutai", futex.seconds / subutai.seconds, "x", at_most=12)
     packets = results(futex)["noc"]["packets"] / results(subutai)["noc"]["packets"]
     yield Figure("  times the packets on subutai", packets, "x")
+
+    def against_earlier(run: Run, most: float) -> Figure:
+        share = run.seconds / earlier.seconds if earlier else None
+        return Figure("  times the time of 0.1.0", share, "x", at_most=most, needs="--earlier")
+
+    yield against_earlier(futex, 0.5)
+    yield Figure("On futex, with the fast mesh", fast.seconds, "s")
+    yield against_earlier(fast, 0.2)
 
 
 def events(bench: Bench) -> Iterator[Figure]:
@@ -171,33 +140,6 @@ def mutexes(bench: Bench) -> Iterator[Figure]:
         yield Figure("  memory", many.peak_bytes / MILLION, "MB")
 
 
-def execution(bench: Bench) -> Iterator[Figure]:
-    for program in programs.OWN:
-        yield from _executed(bench, program, bench.build / "tests/programs/guests")
-    for program in programs.OUTSIDE:
-        if bench.programs:
-            yield from _executed(bench, program, bench.programs)
-        else:
-            yield Figure(program.title, None, "M instr/s", program.least_mips, needs="--programs")
-
-
-def _executed(bench: Bench, program: Program, folder: Path) -> Iterator[Figure]:
-    words = program.words(folder)
-    backends = "subutai", "native"
-    options = "--json=-", f"--sysroot={bench.sysroot}"
-    qemu, *runs = bench.measure(
-        rivals.qemu(bench.sysroot, words),
-        *(bench.ours("run", *options, f"--set=sync.backend={b}", "--", *words) for b in backends),
-    )
-    for backend, run in zip(backends, runs, strict=True):
-        # The targets are for the default back end.
-        least, most = (program.least_mips, program.most_mb) if run is runs[0] else (None, None)
-        rate = results(run)["applications"][0]["instructions"] / run.seconds / MILLION
-        yield Figure(f"{program.title}, {backend}", rate, "M instr/s", at_least=least)
-        yield Figure("  times the time of qemu-riscv64", run.seconds / qemu.seconds, "x")
-        yield Figure("  memory", run.peak_bytes / MILLION, "MB", at_most=most)
-
-
 def startup(bench: Bench) -> Iterator[Figure]:
     [run] = bench.measure(bench.replay(bench.trace("trivial", inputs.trivial()), as_json=True))
     yield Figure("A trivial trace on 8x8, start to exit", run.seconds * 1000, "ms", at_most=100)
@@ -213,7 +155,10 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
         large_mesh,
         threads,
         mutexes,
-        execution,
         startup,
+        programs.execution,
+        programs.scaling,
+        programs.gem5,
+        programs.agreement,
     )
 }

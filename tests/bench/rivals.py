@@ -1,5 +1,6 @@
 """Other simulators. Those of networks are set up as our default mesh under uniform traffic."""
 
+import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -63,6 +64,38 @@ def noxim_cycles(run: Run) -> float:
 def qemu(sysroot: Path, words: Sequence[str | Path]) -> Command:
     """QEMU models no time, so it shows what executing the instructions alone can cost."""
     return Command(["qemu-riscv64", "-L", sysroot, *words])
+
+
+@dataclass(frozen=True)
+class Gem5Run:
+    """One run of `kernels KERNEL THREADS SIZE` under gem5, on a square mesh."""
+
+    arguments: tuple[str, str, str]
+    mesh_side: int
+    instructions: float
+    instructions_per_second: float
+
+
+def gem5_runs(table: Path) -> list[Gem5Run]:
+    with table.open(newline="") as file:
+        rows = csv.DictReader(file, restval="")
+        try:
+            runs = [
+                Gem5Run(
+                    (row["kernel"], row["threads"], row["size"]),
+                    int(row["mesh_side"]),
+                    float(row["instructions"]),
+                    float(row["gem5_instructions_per_second"]),
+                )
+                for row in rows
+            ]
+        except KeyError as column:
+            raise BenchmarkError(f"{table} has no column {column}") from None
+        except ValueError as error:
+            raise BenchmarkError(f"{table}:{rows.line_num}: {error}") from None
+    if not runs or any(min(run.instructions, run.instructions_per_second) <= 0 for run in runs):
+        raise BenchmarkError(f"{table} needs rows, and their instructions and rates above 0")
+    return runs
 
 
 def _last_number(label: str, run: Run) -> float:

@@ -7,14 +7,20 @@ import sys
 import tempfile
 from pathlib import Path
 
-from figures import GROUPS, Bench, Figure
-from programs import OUTSIDE
+from bench import Bench, Figure
+from figures import GROUPS
 from timing import BenchmarkError
 
 
 def existing_file(name: str) -> Path:
     if not Path(name).is_file():
         raise argparse.ArgumentTypeError(f"{name} is not a file")
+    return Path(name).resolve()
+
+
+def existing_folder(name: str) -> Path:
+    if not Path(name).is_dir():
+        raise argparse.ArgumentTypeError(f"{name} is not a folder")
     return Path(name).resolve()
 
 
@@ -38,11 +44,12 @@ def parse_arguments() -> argparse.Namespace:
         metavar="PATH",
         help="a recording of streamcluster with 64 threads; a generated one by default",
     )
+    add("--earlier", type=existing_file, metavar="PATH", help="subutai-vp 0.1.0, to compare with")
     add(
         "--programs",
-        type=Path,
+        type=existing_folder,
         metavar="FOLDER",
-        help=f"riscv64 builds of {', '.join(program.file for program in OUTSIDE)}",
+        help="riscv64 builds of kernels, pigz and streamcluster, or of some of them",
     )
     add(
         "--sysroot",
@@ -50,6 +57,20 @@ def parse_arguments() -> argparse.Namespace:
         default=Path("/usr/riscv64-linux-gnu"),
         metavar="FOLDER",
         help="the programs' libraries; those of Debian's cross compiler by default",
+    )
+    add(
+        "--gem5",
+        type=existing_file,
+        metavar="PATH",
+        help="gem5's runs of `kernels KERNEL THREADS SIZE`, as a CSV file with the columns kernel, "
+        "threads, size, mesh_side, instructions and gem5_instructions_per_second",
+    )
+    add(
+        "--suite",
+        type=existing_file,
+        metavar="PATH",
+        help="programs on which to compare the models: each line has what follows `subutai-vp "
+        "run`, with paths from the file's folder",
     )
     arguments = parser.parse_args()
     for group in arguments.groups:
@@ -89,8 +110,11 @@ def main() -> None:
             booksim=arguments.booksim,
             noxim=arguments.noxim,
             streamcluster=arguments.streamcluster,
+            earlier=arguments.earlier,
             programs=arguments.programs,
             sysroot=arguments.sysroot,
+            gem5=arguments.gem5,
+            suite=arguments.suite,
         )
         for group in arguments.groups or GROUPS:
             print(f"\n{group}", flush=True)

@@ -21,6 +21,7 @@ class BenchmarkError(Exception):
 class Command:
     words: Sequence[str | Path]
     success: int = 0
+    folder: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,15 @@ class Run:
 def run_once(command: Command) -> Run:
     words = [str(word) for word in command.words]
     with (
-        tempfile.TemporaryFile("w+") as errors,
+        tempfile.TemporaryFile("w+", errors="replace") as errors,
         subprocess.Popen(
-            words, stdout=subprocess.PIPE, stderr=errors, text=True, env=ENVIRONMENT
+            words,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            errors="replace",
+            env=ENVIRONMENT,
+            cwd=command.folder,
         ) as process,
     ):
         assert process.stdout is not None

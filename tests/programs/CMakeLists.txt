@@ -47,6 +47,14 @@ guest_program(openmp_tasks openmp_teams.c -fopenmp -DTASKS)
 guest_program(static_openmp_tasks openmp_teams.c -fopenmp -DTASKS -static)
 guest_program(marked_region marked_region.cpp ${CMAKE_CURRENT_SOURCE_DIR}/guests/region_end.cpp -flto)
 
+# Warm caches, and the limit on instructions.
+program_tests(long_run_test.cpp)
+guest_program(long_run long_run.c -static)
+
+# For tests/performance.
+guest_program(static_stencil ${PROJECT_SOURCE_DIR}/tests/bench/stencil.c -static)
+guest_program(openmp_waiting openmp_waiting.c -fopenmp -static)
+
 # The commands.
 program_tests(commands_test.cpp)
 guest_program(errand errand.c -static)

@@ -193,24 +193,24 @@ TEST_F(Commands, InspectDescribesAProgramWithoutRunningIt) {
 }
 
 TEST(EveryProgramSetting, ChangesSomeResult) {
-  const auto results_with = [](const std::string& context, const std::string& change) {
-    json results =
-        simulate(
-            {guest("errand"), "touch", "work"},
-            {.settings = {"mesh.width=2", "mesh.height=2", "sync.backend=native", context, change}})
-            .results;
-    EXPECT_TRUE(results.is_object()) << change;
+  using Settings = std::vector<std::string>;
+  const auto results_with = [](Settings settings, const Settings& change) {
+    settings.insert(settings.end(), {"mesh.width=2", "mesh.height=2", "sync.backend=native"});
+    settings.insert(settings.end(), change.begin(), change.end());
+    json results = simulate({guest("errand"), "touch", "work"}, {.settings = settings}).results;
+    EXPECT_TRUE(results.is_object()) << settings.back();
     results["config"] = results["host"] = nullptr;
     return results;
   };
-  const std::map<std::string, std::string> contexts = {
-      {"core.slow_factor", "core.slow_tiles=[0]"},
-      {"region.timed_outside", "region.function=work"}};
-  std::map<std::string, json> baselines;
+  const std::map<std::string, Settings> contexts = {
+      {"core.slow_factor", {"core.slow_tiles=[0]"}},
+      {"region.timed_outside", {"region.function=work"}},
+      {"region.warm_caches", {"region.function=work", "region.timed_outside=false"}}};
+  std::map<Settings, json> baselines;
   for (const auto& [key, value] : program_settings) {
-    const std::string context = contexts.contains(key) ? contexts.at(key) : "seed=1";
-    if (!baselines.contains(context)) baselines[context] = results_with(context, context);
-    EXPECT_TRUE(results_with(context, fmt::format("{}={}", key, value)) != baselines[context])
+    const Settings context = contexts.contains(key) ? contexts.at(key) : Settings();
+    if (!baselines.contains(context)) baselines[context] = results_with(context, {});
+    EXPECT_TRUE(results_with(context, {fmt::format("{}={}", key, value)}) != baselines[context])
         << key << " changed nothing";
   }
 }

@@ -2,17 +2,10 @@
 
 // Replaces operator new with one that counts. Only one file of a program may include this.
 
-#include <cstdint>
 #include <cstdlib>
 #include <new>
 
-namespace subutai::test {
-
-/// Since the program started. Freeing lowers neither.
-inline std::uint64_t allocations = 0;
-inline std::uint64_t allocated_bytes = 0;
-
-}  // namespace subutai::test
+#include "tests/support/allocations.hpp"
 
 // Not inlined, or the compiler would take the free() below for a mismatch.
 // NOLINTBEGIN(misc-definitions-in-headers): a replacement may not be inline.

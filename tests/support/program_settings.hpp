@@ -14,6 +14,7 @@ inline const std::map<std::string, std::string> program_settings = {
     {"core.reservation_cycles", "1"},  {"core.quantum_cycles", "1"},
     {"core.slow_tiles", "[0]"},        {"core.slow_factor", "3"},
     {"region.function", "work"},       {"region.timed_outside", "false"},
+    {"region.warm_caches", "false"},   {"limits.instructions", "1000"},
     {"limits.memory_mib", "1"}};
 
 }  // namespace subutai::test
