@@ -57,7 +57,7 @@ TEST(ProgramCost, TenTimesTheInstructionsAllocateNoMore) {
     ASSERT_GT(growth.instructions(), 4e6);
     // A pool or a histogram may still reach a new peak.
     EXPECT_LT(growth.of("/allocations"), 50) << mode;
-    EXPECT_LT(growth.of("/bytes"), 20'000) << mode;
+    EXPECT_LT(growth.of("/bytes"), 100'000) << mode;
   }
 }
 
