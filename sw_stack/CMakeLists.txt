@@ -23,6 +23,7 @@ subutai_library(sw_stack
     kernel/policies/table.cpp
     kernel/scheduler.cpp
     kernel/thread.cpp
+    replay/doubts.cpp
     replay/guard.cpp
     replay/hints.cpp
     replay/neoconditions.cpp

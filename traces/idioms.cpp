@@ -109,7 +109,7 @@ class PollFinder {
 
 }  // namespace
 
-std::vector<std::string> find_condition_barriers(const Trace& trace) {
+std::vector<ConditionBarrier> condition_barriers(const Trace& trace) {
   if (trace.waits.empty()) return {};
   // By condition, sender and the signal's number: the sender and all whom it woke.
   std::map<std::tuple<ObjectIndex, ThreadNumber, std::uint64_t>, std::set<ThreadNumber>> meetings;
@@ -136,7 +136,7 @@ std::vector<std::string> find_condition_barriers(const Trace& trace) {
   }
 
   constexpr std::size_t least_rounds = 3, least_threads = 3;
-  std::vector<std::string> warnings;
+  std::vector<ConditionBarrier> barriers;
   for (const auto& [condition, use] : uses) {
     for (const auto& [team, senders] : use.senders_by_team) {
       // A barrier needs a team that accounts for nearly all uses of the condition, and a sender
@@ -144,12 +144,20 @@ std::vector<std::string> find_condition_barriers(const Trace& trace) {
       if (team.size() < least_threads || senders.size() < least_rounds ||
           *senders.begin() == *senders.rbegin() || 10 * senders.size() < 9 * use.meetings)
         continue;
-      warnings.push_back(fmt::format(
-          "condition {} and its mutex act as a barrier, at which {} threads meet {} times; no back "
-          "end's own barrier is used for that, so build the program with pthread_barrier_wait to "
-          "measure one",
-          quote(trace.objects[condition].name), team.size(), senders.size()));
+      barriers.push_back({condition, team.size(), senders.size()});
     }
+  }
+  return barriers;
+}
+
+std::vector<std::string> find_condition_barriers(const Trace& trace) {
+  std::vector<std::string> warnings;
+  for (const auto& [condition, threads, rounds] : condition_barriers(trace)) {
+    warnings.push_back(fmt::format(
+        "condition {} and its mutex act as a barrier, at which {} threads meet {} times; no back "
+        "end's own barrier is used for that, so build the program with pthread_barrier_wait to "
+        "measure one",
+        quote(trace.objects[condition].name), threads, rounds));
   }
   return warnings;
 }
@@ -161,7 +169,8 @@ std::vector<std::string> find_polling(const Trace& trace) {
     if (100 * polls < 3 * finder.acquisitions()) continue;
     warnings.push_back(fmt::format(
         "threads seem to poll under mutex {}; the replay repeats every recorded poll, where the "
-        "program would poll less often on a slower lock, so slow locks come out too slow",
+        "program would poll less often on a slower lock, so slow locks come out too slow; execute "
+        "the program to compare back ends",
         quote(trace.objects[mutex].name)));
   }
   return warnings;

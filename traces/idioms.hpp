@@ -1,7 +1,7 @@
 #pragma once
 
 // Ways of synchronizing that a recording shows, but that a replay cannot follow as a user would
-// expect. Each function returns one warning for each object that is used in that way.
+// expect. Each find_ function returns one warning for each object that is used in that way.
 
 #include <string>
 #include <vector>
@@ -10,8 +10,15 @@
 
 namespace subutai::traces {
 
-/// Conditions that the program uses as barriers: one team meets there again and again, and
+/// A condition that the program uses as a barrier: one team meets there again and again, and
 /// whichever member comes last broadcasts to the others.
+struct ConditionBarrier {
+  ObjectIndex condition = 0;
+  std::size_t threads = 0;
+  std::size_t rounds = 0;
+};
+std::vector<ConditionBarrier> condition_barriers(const Trace& trace);
+
 std::vector<std::string> find_condition_barriers(const Trace& trace);
 
 /// Mutexes under which threads poll a flag, if the polls are a few percent of all acquisitions.

@@ -62,13 +62,14 @@ void warn_about_replay(const FinishedRun& run, Json& warnings) {
   if (share(replays.added_calls, calls) >= large_added_share) {
     warnings.push_back(fmt::format(
         "the replay added {:.1f}% to the program's calls to keep the recorded order, so the time "
-        "of synchronization comes out too long",
+        "of synchronization comes out too long; execute the program to compare back ends",
         100 * share(replays.added_calls, calls)));
   }
   if (share(replays.permit_stalls, calls) >= large_added_share) {
     warnings.push_back(fmt::format(
         "{:.1f}% of the calls were held back to keep the recorded order of a semaphore's permits, "
-        "where the program might have taken them in another",
+        "where the program might have taken them in another; execute the program to compare back "
+        "ends",
         100 * share(replays.permit_stalls, calls)));
   }
 }

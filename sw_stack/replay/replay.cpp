@@ -112,7 +112,22 @@ WorkloadReport Replay::report() const {
     report.neoconditions.push_back(
         {trace.objects[condition].name, converted, mutex_dropped, std::string(reason)});
   }
+  const bool has_stalls = !trace.recorded && !report.has_accesses;
+  const Region& region = process_->region();
+  const Cycles length = region.length(std::max(last_thread_end_, region.first_cycle()));
+  for (std::string& warning : doubts.warnings(length, has_stalls))
+    report.warnings.push_back(std::move(warning));
   return report;
+}
+
+void Replay::note_mark(ObjectIndex mark, Cycles now) {
+  if (mark == region_begin_) {
+    process_->region().begin(now);
+    doubts.note_edge(Region::Edge::Begin);
+  } else if (mark == region_end_) {
+    process_->region().end(now);
+    doubts.note_edge(Region::Edge::End);
+  }
 }
 
 // The threads were added in one go, so their identities are consecutive.

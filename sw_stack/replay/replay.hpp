@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 
+#include "sw_stack/replay/doubts.hpp"
 #include "sw_stack/replay/guard.hpp"
 #include "sw_stack/replay/neoconditions.hpp"
 #include "sw_stack/replay/permits.hpp"
@@ -42,6 +43,7 @@ class Replay final : public Workload {
   std::vector<std::unique_ptr<PermitOrder>> permit_orders;
   std::map<std::pair<ObjectIndex, ObjectIndex>, IntervalStats> intervals;  ///< By the two marks.
   ReplayStats stats;
+  Doubts doubts;
 
   /// Not for a variable, a handle or a mark.
   SyncObject& object(ObjectIndex number) const { return *objects_[number]; }
@@ -56,10 +58,8 @@ class Replay final : public Workload {
   std::int64_t value_of(ObjectIndex variable) const { return values_[variable]; }
 
   /// The marks `roi_begin` and `roi_end` bound the region of interest.
-  void note_mark(ObjectIndex mark, Cycles now) {
-    if (mark == region_begin_) process_->region().begin(now);
-    if (mark == region_end_) process_->region().end(now);
-  }
+  void note_mark(ObjectIndex mark, Cycles now);
+  void note_thread_end(Cycles now) { last_thread_end_ = std::max(last_thread_end_, now); }
 
   /// Destroys the object if the trace does so anywhere and this was the last use of it.
   void finish_use(Thread& self, ObjectIndex number) {
@@ -78,6 +78,7 @@ class Replay final : public Workload {
   std::deque<Replayer> replayers_;         // By the position of the thread that each began with.
   std::vector<SyncObject*> objects_;
   std::optional<ObjectIndex> region_begin_, region_end_;
+  Cycles last_thread_end_ = 0;
   std::vector<Address> data_;
   std::vector<std::int64_t> values_;
   std::vector<std::uint64_t> uses_left_;  // 0 for an object that is never destroyed.

@@ -49,6 +49,7 @@ Replayer::Replayer(Replay& replay, Process& process, Thread& thread, TraceThread
 
 void Replayer::run() {
   for (; const traces::Event* event = traced_->cursor.next(); ++traced_->step) run_event(*event);
+  replay_.note_thread_end(actor_->now());
 }
 
 void Replayer::run_event(traces::Event event) {
@@ -58,8 +59,12 @@ void Replayer::run_event(traces::Event event) {
   if (event.op() == Op::Create || event.op() == Op::Join) return create_or_join(event);
   if (event.op() == Op::Lock && replay_.object(event.operand()).delegating != nullptr)
     return delegate_section(event);
-  dispatch(event);
-  record(event);
+  if (is_meeting(event)) {
+    record(traces::Event(meet(event), event.operand()));
+  } else {
+    dispatch(event);
+    record(event);
+  }
   if (!names_object(event.op())) return;
 
   if (event.op() == Op::Lock) touch_shared_lines(event.operand());

@@ -64,6 +64,9 @@ class Replayer {
   // Conditions and semaphores, in waits.cpp.
   void follow_marks();
   void cond_wait(ObjectIndex number, std::size_t wait_index);
+  bool is_meeting(traces::Event event) const;
+  traces::Op meet(traces::Event event);
+  void wait_for_predicate(ObjectIndex number);
   bool test_predicate();
   void wait_once(ObjectIndex number, Word sequence);
   void sem_wait(traces::Acquisition wait);

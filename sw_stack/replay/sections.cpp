@@ -107,6 +107,8 @@ void Replayer::end_section(ObjectIndex lock) {
   std::vector<Acquisition>& held = traced_->held;
   const auto section =
       std::find_if(held.rbegin(), held.rend(), [&](Acquisition one) { return one.object == lock; });
+  if (section->rank != traces::unranked && replay_.object(lock).waiting > 0)
+    replay_.doubts.note_hand_over(actor_->now());
   replay_.guard.end_section(*section);
   held.erase(std::next(section).base());
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "traces/idioms.hpp"
 #include "traces/walk.hpp"
 
 namespace subutai::guest {
@@ -11,27 +12,52 @@ namespace subutai::guest {
 using traces::ObjectIndex;
 using traces::Op;
 
+namespace {
+
+// A wait in a loop or in a range of threads stands for many, which no recording has.
+std::vector<bool> find_meeting_places(const traces::Trace& trace) {
+  std::vector<bool> places(trace.objects.size());
+  for (const traces::ConditionBarrier& barrier : traces::condition_barriers(trace))
+    places[barrier.condition] = true;
+  const auto threads_per_program = trace.threads_per_program();
+  for (std::size_t program = 0; program < trace.programs.size(); ++program) {
+    traces::for_each_event(
+        trace.programs[program], [&](traces::Event event, std::size_t, std::uint64_t times) {
+          if (event.op() == Op::CondWait && (times > 1 || threads_per_program[program] != 1))
+            places[event.operand()] = false;
+        });
+  }
+  return places;
+}
+
+}  // namespace
+
 /// Finds the named signals of one sender, and where each is published.
 struct RecordedSignals::Planner {
   struct Named {
     std::uint32_t signal = 0;
+    std::uint32_t some_wait = 0;
     std::map<ObjectIndex, std::uint32_t> publications;  // By mutex.
   };
   std::map<std::pair<ObjectIndex, std::uint64_t>, Named> named;  // By condition and number.
 
-  std::uint32_t add(RecordedSignals& all, ObjectIndex condition, const traces::Wait& wait) {
+  std::uint32_t add(RecordedSignals& all, ObjectIndex condition, const traces::Wait& wait,
+                    std::uint32_t wait_index) {
     const auto [entry, new_signal] = named.try_emplace({condition, wait.signal});
     if (new_signal) {
       entry->second.signal = static_cast<std::uint32_t>(all.signals_.size());
+      entry->second.some_wait = wait_index;
       all.signals_.push_back({condition});
     }
+    ++all.signals_[entry->second.signal].absent;
     const auto [publication, new_publication] = entry->second.publications.try_emplace(
         wait.mutex, static_cast<std::uint32_t>(all.publications_.size()));
     if (new_publication) all.publications_.push_back({entry->second.signal, wait.mutex});
     return publication->second;
   }
 
-  std::vector<SignalMark> find_marks(RecordedSignals& all, const traces::Program& program) const {
+  std::vector<SignalMark> find_marks(RecordedSignals& all, const traces::Program& program,
+                                     const std::vector<bool>& acts_as_barrier) const {
     using enum SignalMark::Kind;
     constexpr std::uint64_t held = ~std::uint64_t{0};
     std::unordered_map<ObjectIndex, std::uint64_t> last_unlock, signals_sent;
@@ -46,7 +72,18 @@ struct RecordedSignals::Planner {
       const auto found = named.find({object, ++signals_sent[object]});
       if (found == named.end()) continue;
       --missing;
-      for (const auto& [mutex, publication] : found->second.publications) {
+      Signal& signal = all.signals_[found->second.signal];
+      signal.broadcast = event.op() == Op::CondBroadcast;
+      // A sender can wait in another's place only if it holds the one mutex of all the waiters.
+      const auto& publications = found->second.publications;
+      const auto first_unlock = last_unlock.find(publications.begin()->first);
+      signal.is_meeting = acts_as_barrier[object] && signal.broadcast && publications.size() == 1 &&
+                          first_unlock != last_unlock.end() && first_unlock->second == held;
+      if (signal.is_meeting) {
+        marks.push_back({step, Meet, found->second.some_wait});
+        continue;
+      }
+      for (const auto& [mutex, publication] : publications) {
         const auto unlock = last_unlock.find(mutex);
         if (unlock == last_unlock.end()) {
           marks.push_back({step, PublishWithoutMutex, publication, mutex});
@@ -57,7 +94,6 @@ struct RecordedSignals::Planner {
         }
       }
       marks.push_back({step, Send, found->second.signal});
-      all.signals_[found->second.signal].broadcast = event.op() == Op::CondBroadcast;
     }
     std::ranges::stable_sort(marks, {}, &SignalMark::step);
     return marks;
@@ -77,11 +113,14 @@ RecordedSignals::RecordedSignals(const traces::Trace& trace)
       const traces::Wait& wait = trace.waits[event.value()];
       if (!wait.recorded) return;
       Planner& planner = senders[trace.find_thread(wait.sender).value()];
-      publication_of_[event.value()] = planner.add(*this, event.operand(), wait);
+      publication_of_[event.value()] =
+          planner.add(*this, event.operand(), wait, static_cast<std::uint32_t>(event.value()));
     });
   }
+  const std::vector<bool> acts_as_barrier = find_meeting_places(trace);
   for (const auto& [thread, planner] : senders) {
-    marks_[thread] = planner.find_marks(*this, trace.programs[trace.threads[thread].program]);
+    marks_[thread] =
+        planner.find_marks(*this, trace.programs[trace.threads[thread].program], acts_as_barrier);
     marks_left_[thread] = marks_[thread];
   }
 }
@@ -92,6 +131,13 @@ void RecordedSignals::mark_sent(std::uint32_t signal) {
   if (state.broadcast) return;
   TraceThreadList& owed = conditions_[state.condition].owed;
   owed.splice(owed.end(), state.waiters);
+}
+
+bool RecordedSignals::arrive(std::size_t wait) {
+  if (--signals_[signal_of(wait)].absent > 0) return false;
+  publish(publication_of_[wait]);
+  mark_sent(signal_of(wait));
+  return true;
 }
 
 std::uint64_t RecordedSignals::enter_wait(TraceThread& waiter) {

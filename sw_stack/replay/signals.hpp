@@ -9,11 +9,17 @@ namespace subutai::guest {
 
 /// A point in a sender's events at which the replay must note something about a recorded signal.
 struct SignalMark {
-  enum class Kind : std::uint8_t { PublishAtUnlock, PublishWithoutMutex, PublishAtSignal, Send };
+  enum class Kind : std::uint8_t {
+    PublishAtUnlock,
+    PublishWithoutMutex,
+    PublishAtSignal,
+    Send,
+    Meet
+  };
 
   std::uint64_t step = 0;  ///< It comes just before the sender's event of this number, from 0.
   Kind kind{};
-  std::uint32_t subject = 0;  ///< A signal for Send, else a publication.
+  std::uint32_t subject = 0;  ///< A signal for Send, a wait for Meet, else a publication.
   traces::ObjectIndex mutex = 0;
 };
 
@@ -46,6 +52,13 @@ class RecordedSignals {
   // `wait` is an index into Trace::waits.
   bool published(std::size_t wait) const { return publications_[publication_of_[wait]].published; }
   bool sent(std::size_t wait) const { return signals_[signal_of(wait)].sent; }
+  bool is_broadcast(std::size_t wait) const { return signals_[signal_of(wait)].broadcast; }
+
+  /// Whether the wait is at a barrier that is made of a condition. Its signal then has no marks but
+  /// Meet, and is sent by whichever of its waiters and its sender comes last.
+  bool is_meeting(std::size_t wait) const { return signals_[signal_of(wait)].is_meeting; }
+  /// True for the last to come, which must broadcast.
+  bool arrive(std::size_t wait);
 
   // Around the back end's wait. enter_wait() returns a ticket.
   std::uint64_t enter_wait(TraceThread& waiter);
@@ -71,6 +84,8 @@ class RecordedSignals {
     traces::ObjectIndex condition = 0;
     bool broadcast = false;
     bool sent = false;
+    bool is_meeting = false;
+    std::uint32_t absent = 1;  // Of its sender and its waiters, those yet to come to the meeting.
     TraceThreadList waiters{};
   };
   struct Publication {

@@ -34,6 +34,8 @@ struct TraceThread {
   Cycles call_stalled = 0;
   std::size_t wait = 0;      ///< Of a cond_wait: an index into Trace::waits.
   std::uint64_t permit = 0;  ///< Of a sem_wait: its rank.
+  /// Of a cond_broadcast that opens a barrier: one of the waits that it ended.
+  std::optional<std::size_t> meeting;
 
   /// Sleeps at no cost, on the guest thread `actor`, until resume().
   void stall(Thread& actor) {

@@ -40,6 +40,9 @@ void Replayer::follow_marks() {
       case SignalMark::Kind::Send:
         replay_.signals.mark_sent(mark->subject);
         break;
+      case SignalMark::Kind::Meet:
+        traced_->meeting = mark->subject;
+        break;
     }
   }
 }
@@ -47,6 +50,37 @@ void Replayer::follow_marks() {
 void Replayer::cond_wait(ObjectIndex number, std::size_t wait_index) {
   traced_->wait = wait_index;
   end_section(wait().mutex);
+  if (wait().recorded && !replay_.signals.is_broadcast(wait_index)) {
+    replay_.doubts.note_job(replay_.signals.sent(wait_index) && replay_.object(number).waiting > 0);
+  }
+  wait_for_predicate(number);
+  retake_in_turn({wait().mutex, wait().rank});
+}
+
+// The last thread to come broadcasts and the others wait, whichever of the two each did in the
+// recording. Returns the call that this one made.
+traces::Op Replayer::meet(traces::Event event) {
+  const bool waited_in_recording = event.op() == traces::Op::CondWait;
+  traced_->wait = waited_in_recording ? event.value() : *std::exchange(traced_->meeting, {});
+  if (waited_in_recording) end_section(wait().mutex);
+  const bool is_last = replay_.signals.arrive(traced_->wait);
+  if (is_last) {
+    ++replay_.stats.published_at_signal;
+    Pthreads::cond_notify(*actor_, replay_.object(event.operand()), true);
+  } else {
+    wait_for_predicate(event.operand());
+  }
+  if (waited_in_recording) retake_in_turn({wait().mutex, wait().rank});
+  return is_last ? traces::Op::CondBroadcast : traces::Op::CondWait;
+}
+
+bool Replayer::is_meeting(traces::Event event) const {
+  if (event.op() == traces::Op::CondBroadcast) return traced_->meeting.has_value();
+  return event.op() == traces::Op::CondWait && replay_.trace.waits[event.value()].recorded &&
+         replay_.signals.is_meeting(event.value());
+}
+
+void Replayer::wait_for_predicate(ObjectIndex number) {
   SyncObject& condition = replay_.object(number);
   for (bool waited = false;; waited = true) {
     // The sequence number is read before the predicate is tested, so that no signal after the test
@@ -58,7 +92,6 @@ void Replayer::cond_wait(ObjectIndex number, std::size_t wait_index) {
     }
     wait_once(number, sequence);
   }
-  retake_in_turn({wait().mutex, wait().rank});
 }
 
 const traces::Wait& Replayer::wait() const { return replay_.trace.waits[traced_->wait]; }

@@ -67,6 +67,82 @@ TEST(Replay, SignalsAreCountedThroughRepeats) {
   EXPECT_EQ(thread_of(results, 0)["total_ns"], 700);
 }
 
+// Three threads pass three barriers made of a condition. In the recording each came last once, but
+// in every round it is now the next thread that has the most to do.
+std::string barrier_whose_sender_comes_early() {
+  std::string events;
+  for (int thread = 0; thread < 3; ++thread) {
+    events += fmt::format("thread {}\n", thread);
+    for (int sender = 0; sender < 3; ++sender) {
+      events += fmt::format(
+          "compute {}\nlock m\n{}\nunlock m\n", thread == (sender + 1) % 3 ? 1'000'000 : 10,
+          thread == sender ? "cond_broadcast c" : fmt::format("cond_wait c m after {}:1", sender));
+    }
+  }
+  return events;
+}
+
+TEST(Replay, ABarrierMadeOfAConditionOpensWhenItsLastThreadComes) {
+  const Json results = ideally(barrier_whose_sender_comes_early());
+  for (int thread = 0; thread < 3; ++thread)
+    EXPECT_EQ(thread_of(results, thread)["total_ns"], 3'000'000);
+}
+
+TEST(Replay, AtSuchABarrierTheLastThreadBroadcastsAndTheOthersWait) {
+  for (const std::string backend : {"futex", "subutai", "mcs", "cc-synch"}) {
+    const Json results = simulate(barrier_whose_sender_comes_early(), {"sync.backend=" + backend});
+    const Json& operations = results["operations"];
+    EXPECT_EQ(operations["cond_broadcast"]["count"], 3) << backend;
+    EXPECT_LT(operations["cond_broadcast"]["max_ns"], 100'000) << backend;
+    EXPECT_EQ(operations["cond_wait"]["count"], 6) << backend;
+    EXPECT_GT(operations["cond_wait"]["mean_ns"], 900'000) << backend;
+  }
+}
+
+bool warns_of(const Json& results, const std::string& words) {
+  return results["warnings"].dump().find(words) != std::string::npos;
+}
+
+// Four threads take one mutex in turn, 50 times each, and hold it for 100 cycles.
+std::string turns_at_a_mutex(int cycles_between, const std::string& after_the_last = "") {
+  std::string events;
+  for (int thread = 0; thread < 4; ++thread) {
+    events += fmt::format("thread {}\n", thread);
+    for (int turn = 0; turn < 50; ++turn) {
+      events += fmt::format("lock m rank {}\ncompute 100\nunlock m\ncompute {}\n",
+                            4 * turn + thread, cycles_between);
+    }
+  }
+  return events + after_the_last;
+}
+
+TEST(Replay, WarnsWhenTheMissesInContendedSectionsWouldDecideTheTime) {
+  EXPECT_TRUE(warns_of(ideally(turns_at_a_mutex(1)), "one more cache miss in each section"));
+  EXPECT_FALSE(warns_of(ideally(turns_at_a_mutex(10'000)), "cache miss"));
+  EXPECT_FALSE(warns_of(ideally(turns_at_a_mutex(1, "compute 10000000")), "cache miss"));
+}
+
+TEST(Replay, ContentionBeforeTheRegionOfInterestDrawsNoWarning) {
+  const std::string region = "compute 1000\nmark roi_begin\ncompute 1000\nmark roi_end";
+  EXPECT_FALSE(warns_of(ideally(turns_at_a_mutex(1, region)), "cache miss"));
+}
+
+// A job comes every 100 cycles. In the recording thread 1 took all but the last, and 2 was idle.
+std::string pool_with_one_busy_worker(int job_cycles) {
+  std::string events =
+      "thread 0\nrepeat 121\ncompute 100\nlock m\ncond_signal c\nunlock m\nend\n"
+      "thread 2\nlock m\ncond_wait c m after 0:121\nunlock m\nthread 1\n";
+  for (int job = 1; job <= 120; ++job)
+    events +=
+        fmt::format("lock m\ncond_wait c m after 0:{}\nunlock m\ncompute {}\n", job, job_cycles);
+  return events;
+}
+
+TEST(Replay, WarnsWhenJobsWaitForTheirRecordedThreadWhileAnotherIsIdle) {
+  EXPECT_TRUE(warns_of(ideally(pool_with_one_busy_worker(150)), "while others were idle"));
+  EXPECT_FALSE(warns_of(ideally(pool_with_one_busy_worker(50)), "while others were idle"));
+}
+
 // Thread 0 waits first, but the first signal is for thread 1.
 constexpr const char* crossed_waiters = R"(
   thread 0
