@@ -29,6 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="also write a Markdown page for each study here, with its images and an index",
     )
+    parser.add_argument(
+        "--programs", type=Path, metavar="DIR", help="program files to add to the study fidelity"
+    )
     add_format_option(parser)
     add_simulator_options(parser)
 
@@ -37,6 +40,7 @@ def execute(arguments: argparse.Namespace) -> int:
     from .report import Report, Table, write_report
     from .report.document import Caution, Section
     from .studies.bench import Bench
+    from .studies.fidelity_programs import COMPILER, can_compile, programs_in
     from .studies.findings import QUICK_NOTE
     from .studies.pages import write_index, write_page
 
@@ -44,6 +48,13 @@ def execute(arguments: argparse.Namespace) -> int:
     for name in names:
         if name not in STUDIES:
             raise unknown("study", name, STUDIES)
+    if arguments.programs is not None:
+        if "fidelity" not in names:
+            raise InputError("--programs is for the study fidelity, which is not among those named")
+        programs_in(arguments.programs)  # A slip should show before the other studies have run.
+    elif not arguments.studies and not can_compile():
+        print(f"Leaving out the study fidelity, which needs {COMPILER}", file=sys.stderr)
+        names.remove("fidelity")
     if arguments.out is not None:
         make_folder(arguments.out)
     elif arguments.format:
@@ -52,7 +63,7 @@ def execute(arguments: argparse.Namespace) -> int:
         make_folder(arguments.pages)
 
     where = Resources(simulator=arguments.simulator, jobs=arguments.jobs)
-    bench = Bench(where, quick=arguments.quick)
+    bench = Bench(where, quick=arguments.quick, programs=arguments.programs)
     sections = []
     if arguments.quick:
         caution = Caution(QUICK_NOTE)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import inputs
 import programs
+import replay_gain
 import rivals
 from bench import MILLION, Bench, Figure, results
 from rivals import Load
@@ -157,6 +158,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
         mutexes,
         startup,
         programs.execution,
+        replay_gain.replay_gain,
         programs.scaling,
         programs.gem5,
         programs.agreement,

@@ -368,3 +368,24 @@ def test_a_misspelt_study_fails_before_any_runs(lab):
     ended = lab("reproduce", "sync-unit", "crosover")
     assert (ended.returncode, ended.stdout) == (2, "")
     assert "did you mean 'crossover'?" in ended.stderr
+
+
+def test_a_replay_follows_barriers_and_says_that_it_cannot_follow_polling(quick):
+    rows = table(quick, "fidelity", "Program", "Emitted under", "Speedup of")
+    for program in ("stencil", "condition_barrier"):
+        assert abs(float(rows[program, "futex", "subutai"]["Error"])) < 0.15
+    polling = rows["polling", "futex", "subutai"]
+    assert float(polling["Replayed"]) < float(polling["Executed"]) / 2
+    assert polling["Warned"] == "yes"
+
+
+def test_a_program_for_the_fidelity_study_must_take_a_number_of_threads(lab, errands, tmp_path):
+    (tmp_path / "mine").mkdir()
+    ended = lab("reproduce", "fidelity", "--quick", "--programs", "mine")
+    assert ended.returncode == 2
+    assert "holds no program file" in ended.stderr
+    file = f'{{"format": "subutai-program 1", "program": "{errands}"}}'
+    (tmp_path / "mine/fixed.json").write_text(file)
+    ended = lab("reproduce", "fidelity", "--quick", "--programs", "mine")
+    assert ended.returncode == 2
+    assert "fixed: the study varies the number of threads" in ended.stderr

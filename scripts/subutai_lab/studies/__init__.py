@@ -23,4 +23,5 @@ STUDIES = {
     "locks": "the sync unit beside MCS, combining and RCL, and the claims of the RCL papers",
     "migration": "what moving or preempting a thread costs, ten claims, and balancing policies",
     "orwl": "three implementations of ordered read-write locks, beside barriers",
+    "fidelity": "speedups from replayed traces, beside those from executing their programs",
 }

@@ -25,10 +25,12 @@ NO_UNIT: Settings = {"sync.backend": "subutai", "sync_unit.tiles": []}
 
 
 class Bench:
-    def __init__(self, where: Resources, *, quick: bool) -> None:
+    def __init__(self, where: Resources, *, quick: bool, programs: Path | None = None) -> None:
         self.quick = quick
+        #: A folder of the user's program files.
+        self.programs = programs
         self.simulator = Simulator(where.simulator)
-        self._where = replace(where, simulator=self.simulator.path)
+        self.where = replace(where, simulator=self.simulator.path)
         self._unshown: list[RunWarning] = []
 
     def size(self, *, full: T, quick: T) -> T:
@@ -37,7 +39,7 @@ class Bench:
     def sweep(self, **fields: Any) -> Sweep:
         """Takes the fields of `Plan`. A study with a failed run has nothing to show."""
         plan = Plan(**fields)
-        finished, failures = carry_out(plan, self._where)
+        finished, failures = carry_out(plan, self.where)
         if failures:
             raise failures[0]
         self._unshown += warnings_in(plan, finished)
