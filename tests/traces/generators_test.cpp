@@ -45,7 +45,7 @@ INSTANTIATE_TEST_SUITE_P(, EveryGenerator,
 TEST_P(EveryGenerator, EndsAtAnyThreadCountAndAnySpeeds) {
   for (const std::uint32_t threads : {1, 2, 3, 4, 5, 6, 7, 33}) {
     const Trace trace = small(threads);
-    if (GetParam().name != "x264") {
+    if (!GetParam().name.starts_with("x264")) {
       EXPECT_EQ(trace.threads.size(), threads);
     }
     for (std::uint64_t speeds = 0; speeds < 4; ++speeds) {
@@ -134,6 +134,14 @@ TEST(Generators, IdealTimesAreWithinTwentyPercentOfTheRecordings) {
     EXPECT_NEAR(ideal_cycles(Workload(row.name, row.threads, 1, row.input).generate()) / row.cycles,
                 1, 0.2)
         << row.name << row.threads;
+  }
+}
+
+TEST(Generators, APresetTakesAboutAsLongAsItsTraceInTheSuite) {
+  for (const char* program : {"bodytrack", "streamcluster", "x264"}) {
+    const Trace emitted = shipped_recording(fmt::format("suite/{}-16", program));
+    const Trace preset = Workload(fmt::format("{}-suite", program), 16).generate();
+    EXPECT_NEAR(ideal_cycles(preset) / ideal_cycles(emitted), 1, 0.15) << program;
   }
 }
 

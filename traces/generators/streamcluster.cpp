@@ -8,13 +8,80 @@
 namespace subutai::traces::models {
 namespace {
 
+/// A worker's median time is `fixed` plus its share of `divided`.
+struct ClusteringPhase {
+  std::uint64_t fixed, divided;
+};
+
+struct ClusteringTimes {
+  std::uint64_t points;  ///< The times are for so many.
+  std::uint64_t input_cycles, output_cycles;
+  /// The second is for a worker whose points do not fit its L1 cache.
+  ClusteringPhase distances, uncached_distances;
+  std::array<ClusteringPhase, 8> bookkeeping;
+  /// How a whole distance phase differs from the mean one, in 1/1000.
+  Distribution level;
+  /// How one worker differs from the median: in a distance phase, in square roots of the median.
+  Distribution distance_spread, bookkeeping_spread;
+  Distribution leader_distance_extra, leader_bookkeeping_extra;
+  Distribution glue_cycles;
+};
+
+/// From the recordings with 16 and 64 threads.
+constexpr ClusteringTimes recorded_streamcluster{
+    .points = 8192,
+    .input_cycles = 8'600'000,
+    .output_cycles = 1'600'000,
+    .distances = {2100, 961'000},
+    .uncached_distances = {2100, 961'000},
+    .bookkeeping = {{{248, 4780},
+                     {134, 700},
+                     {153, 330},
+                     {154, 1120},
+                     {136, 600},
+                     {306, 7330},
+                     {137, 560},
+                     {205, 11'130}}},
+    .level = {{646, 713, 761, 829, 1140, 1510, 1630, 1750, 2220, 2650, 2800, 2820}},
+    .distance_spread = {{-117, -27, -11, 0, 18, 70, 144, 209, 278, 339, 475, 571}},
+    .bookkeeping_spread = {{-615, -70, -20, 0, 24, 141, 385, 716, 1310, 11'300, 23'200, 30'900}},
+    .leader_distance_extra = {{-27'200, 8240, 14'200, 17'700, 23'300, 41'800, 60'000, 77'200,
+                               100'000, 132'000, 191'000, 229'000}},
+    .leader_bookkeeping_extra = {{-513, 90, 191, 371, 738, 1350, 1910, 2640, 3850, 19'500, 29'500,
+                                  34'400}},
+    .glue_cycles = glue_cycles};
+
+/// The medians are from the suite's traces with 16 and 64 threads, and the spreads from the latter.
+constexpr ClusteringTimes emitted_streamcluster{
+    .points = 4096,
+    .input_cycles = 25'000'000,
+    .output_cycles = 3'900'000,
+    .distances = {0, 1'467'000},
+    .uncached_distances = {0, 2'372'000},
+    .bookkeeping = {{{0, 40'000},
+                     {6, 0},
+                     {730, 0},
+                     {0, 6180},
+                     {0, 4500},
+                     {1210, 7970},
+                     {6, 0},
+                     {991, 18'500}}},
+    .level = {{829, 874, 898, 925, 1120, 1160, 1180, 1200, 1230, 1230, 1250, 1260}},
+    .distance_spread = {{-36, -12, -4, 0, 4, 12, 18, 22, 26, 29, 32, 33}},
+    .bookkeeping_spread = {{-700, -240, 0, 0, 17, 264, 460, 910, 6710, 7950, 8540, 8660}},
+    .leader_distance_extra = {{-4430, -2890, -1920, 322, 1420, 2650, 3030, 3280, 3470, 3610, 3660,
+                               3670}},
+    .leader_bookkeeping_extra = {{-1060, -812, -416, 524, 1200, 6890, 11'700, 11'900, 11'900,
+                                  11'900, 11'900, 11'900}},
+    .glue_cycles = glue_cycles};
+
 /// Workers meet at one barrier between very short phases. The first worker leads: it does the
-/// serial part of each phase and opens the centres. Times are cycles, from the recordings with 16
-/// and 64 threads.
+/// serial part of each phase and opens the centres.
 class Streamcluster {
  public:
-  explicit Streamcluster(Script& script)
+  Streamcluster(Script& script, const ClusteringTimes& times)
       : script_(script),
+        times_(times),
         workers_(Workers::of(script.threads())),
         points_(script.parameter("points")),
         centres_(script.parameter("centres")),
@@ -22,7 +89,7 @@ class Streamcluster {
         levels_seed_(script.random().next()) {}
 
   void write() {
-    script_.compute(scaled(input_cycles));
+    script_.compute(scaled(times_.input_cycles));
     script_.create(workers_.first, workers_.end());
     for (ThreadNumber worker = workers_.first; worker < workers_.end(); ++worker) {
       script_.thread(worker);
@@ -33,71 +100,48 @@ class Streamcluster {
     }
     script_.thread(0);
     script_.join(workers_.first, workers_.end());
-    script_.compute(scaled(output_cycles));
+    script_.compute(scaled(times_.output_cycles));
   }
 
  private:
-  /// A worker's median time is `fixed` plus its share of `divided`.
-  struct Phase {
-    std::uint64_t fixed, divided;
-  };
-  static constexpr std::uint64_t recorded_points = 8192;
-  static constexpr std::uint64_t input_cycles = 8'600'000;
-  static constexpr std::uint64_t output_cycles = 1'600'000;
-  static constexpr Phase distances{2100, 961'000};
-  static constexpr std::array<Phase, 8> bookkeeping{{{248, 4780},
-                                                     {134, 700},
-                                                     {153, 330},
-                                                     {154, 1120},
-                                                     {136, 600},
-                                                     {306, 7330},
-                                                     {137, 560},
-                                                     {205, 11'130}}};
-  /// How a whole distance phase differs from the mean one, in 1/1000.
-  static constexpr Distribution level{
-      {646, 713, 761, 829, 1140, 1510, 1630, 1750, 2220, 2650, 2800, 2820}};
-  /// How one worker differs from the median: in a distance phase, in square roots of the median.
-  static constexpr Distribution distance_spread{
-      {-117, -27, -11, 0, 18, 70, 144, 209, 278, 339, 475, 571}};
-  static constexpr Distribution bookkeeping_spread{
-      {-615, -70, -20, 0, 24, 141, 385, 716, 1310, 11'300, 23'200, 30'900}};
-  static constexpr Distribution leader_distance_extra{{-27'200, 8240, 14'200, 17'700, 23'300,
-                                                       41'800, 60'000, 77'200, 100'000, 132'000,
-                                                       191'000, 229'000}};
-  static constexpr Distribution leader_bookkeeping_extra{
-      {-513, 90, 191, 371, 738, 1350, 1910, 2640, 3850, 19'500, 29'500, 34'400}};
+  /// So many of the suite's points, of 32 floats and a record each, fit an L1 cache of 32 KiB.
+  static constexpr std::uint64_t cached_points = 200;
 
   void open_centre(std::uint64_t centre) {
-    if (leads_) compute_near(0, leader_distance_extra.draw(script_.random()));
+    if (leads_) compute_near(0, times_.leader_distance_extra.draw(script_.random()));
     script_.lock(centre_lock_);
     if (leads_) {
       script_.add(centres_open_, 1);
     } else {
       script_.wait(centre_opened_, centre_lock_, centres_open_, centre);
     }
-    script_.compute(glue_cycles);
+    script_.compute(times_.glue_cycles);
     script_.unlock(centre_lock_);
     if (leads_) script_.broadcast(centre_opened_);
     measure_distances(false);
-    keep_books(bookkeeping[1]);
+    keep_books(times_.bookkeeping[1]);
   }
 
   void try_candidate() {
     measure_distances(leads_);
-    for (const Phase phase : bookkeeping) keep_books(phase);
+    for (const ClusteringPhase phase : times_.bookkeeping) keep_books(phase);
   }
 
   void measure_distances(bool with_serial_part) {
-    const std::int64_t median = median_of(distances) * level.draw(levels_) / 1000;
+    const bool is_cached = points_ <= cached_points * workers_.size;
+    const std::int64_t median =
+        median_of(is_cached ? times_.distances : times_.uncached_distances) *
+        times_.level.draw(levels_) / 1000;
     const auto root = static_cast<std::int64_t>(std::sqrt(static_cast<double>(median)));
     script_.touch_data();
-    compute_near(median, with_serial_part ? leader_distance_extra.draw(script_.random())
-                                          : distance_spread.draw(script_.random()) * root);
+    compute_near(median, with_serial_part ? times_.leader_distance_extra.draw(script_.random())
+                                          : times_.distance_spread.draw(script_.random()) * root);
     script_.barrier_wait(phase_end_);
   }
 
-  void keep_books(Phase phase) {
-    const Distribution& spread = leads_ ? leader_bookkeeping_extra : bookkeeping_spread;
+  void keep_books(ClusteringPhase phase) {
+    const Distribution& spread =
+        leads_ ? times_.leader_bookkeeping_extra : times_.bookkeeping_spread;
     compute_near(median_of(phase), spread.draw(script_.random()));
     script_.barrier_wait(phase_end_);
   }
@@ -106,12 +150,13 @@ class Streamcluster {
     script_.compute(std::max(median + difference, median / 2));
   }
 
-  std::int64_t median_of(Phase phase) const {
+  std::int64_t median_of(ClusteringPhase phase) const {
     return static_cast<std::int64_t>(phase.fixed + scaled(phase.divided) / workers_.size);
   }
-  std::uint64_t scaled(std::uint64_t cycles) const { return cycles * points_ / recorded_points; }
+  std::uint64_t scaled(std::uint64_t cycles) const { return cycles * points_ / times_.points; }
 
   Script& script_;
+  const ClusteringTimes& times_;
   Workers workers_;
   std::uint64_t points_, centres_, candidates_;
   std::uint64_t levels_seed_;
@@ -124,17 +169,31 @@ class Streamcluster {
   ObjectIndex centres_open_ = script_.variable("centres_open");
 };
 
+std::vector<Parameter> streamcluster_parameters(std::uint64_t candidates, std::uint64_t centres,
+                                                std::uint64_t points, std::uint64_t access_bytes) {
+  return with_data_parameters(
+      {
+          {"candidates", candidates, 0, 100'000'000,
+           "Candidate centres tried, at nine barriers each"},
+          {"centres", centres, 0, 100'000'000, "Centres opened at the start, by a broadcast each"},
+          {"points", points, 1, 1'000'000'000, "Points, which set the work between barriers"},
+      },
+      access_bytes);
+}
+
 }  // namespace
 
 Generator streamcluster() {
-  return {
-      "streamcluster", "Workers meet at one barrier between very short phases",
-      with_data_parameters({
-          {"candidates", 1437, 0, 100'000'000, "Candidate centres tried, at nine barriers each"},
-          {"centres", 34, 0, 100'000'000, "Centres opened at the start, by a broadcast each"},
-          {"points", 8192, 1, 1'000'000'000, "Points, which set the work between barriers"},
-      }),
-      [](Script& script) { Streamcluster(script).write(); }};
+  return {"streamcluster", "Workers meet at one barrier between very short phases",
+          streamcluster_parameters(1437, 34, recorded_streamcluster.points, 256),
+          [](Script& script) { Streamcluster(script, recorded_streamcluster).write(); }};
+}
+
+Generator streamcluster_preset() {
+  return {"streamcluster-suite",
+          "The model of streamcluster, with the input and the times of the suite's traces",
+          streamcluster_parameters(1258, 38, emitted_streamcluster.points, 0),
+          [](Script& script) { Streamcluster(script, emitted_streamcluster).write(); }};
 }
 
 }  // namespace subutai::traces::models

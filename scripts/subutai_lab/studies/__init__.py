@@ -6,6 +6,7 @@ verdict from the run; fixed text may state only methods, limits and published fa
 """
 
 STUDIES = {
+    "suite": "speedups on traces of real executions, under each profile of costs",
     "sync-unit": "the unit's response times, beside Table 4.3 of the thesis",
     "mesh": "packet latency against load, beside BookSim 2",
     "calls": "mean call times of one producer and five consumers, beside Table 6.13",

@@ -6,9 +6,10 @@ from itertools import product
 from ..report import units
 from ..report.curves import Curves
 from ..report.document import Chart, Format, Row, Table
-from ..workloads import Application, Generated
+from ..workloads import Generated
 from .bench import NO_UNIT, PROFILES, Bench
 from .findings import Findings
+from .suite import IDEAL, SCALED, THREADS, UNIT, over_the_futex
 from .wording import effects, listed
 
 TITLE = "Applications"
@@ -28,7 +29,6 @@ _PUBLISHED_WORKER = {
 }
 #: A speedup matches if its gain, the part above 1, is within this share of the published gain.
 _MATCH = 0.25
-_RECORDINGS = {("bodytrack", 16), ("bodytrack", 64), ("streamcluster", 64), ("x264", 64)}
 #: Facesim's default times are the thesis's for 16 threads. Its workers compute no less with more
 #: threads, while the model divides a fixed amount of work, so each count has times of its own.
 _FACESIM_TIMES = {
@@ -52,7 +52,7 @@ _SOURCE = (
     " worker thread in the same tables has ended, which the thesis does not explain. The worker's"
     ' own speedup, given above as "Published worker", is far lower for those two programs.',
     "The thesis's traces were not published, and its programs compute for much longer between calls"
-    " than our recordings do: with 64 threads, a bodytrack worker computes for 16.8 s and a"
+    " than ours do: with 64 threads, a bodytrack worker computes for 16.8 s and a"
     " streamcluster worker for 30 s. The [sensitivity study](sensitivity.md) varies that time.",
     "Some of its figures contradict each other. Bodytrack saves about 1 ms a call (Table 6.10),"
     " though no call takes much over 0.1 ms (Table 6.13), so we fit only the call times. Facesim's"
@@ -87,12 +87,14 @@ def note_on(models: Mapping[str, Mapping[str, int]]) -> str:
 
 
 def run(bench: Bench) -> Findings:
+    model_lengths = bench.size(full=_SHORTER, quick=_SHORTEST)
     default = list(_measure(bench, "default"))
     same_kernel = bench.part(
         "With the same kernel on both sides",
-        f"{note_on_lengths(bench)} Streamcluster's serial input and output do not shrink with it,"
-        " which lowers its speedups. Nothing was fitted to the published speedups.",
-        _scaling(default),
+        "Bodytrack, streamcluster and x264 are traces of [the suite](suite.md), whose inputs are"
+        " smaller than the thesis's. Facesim's input could not be had, so a model stands in for it."
+        f" {note_on({'facesim': model_lengths['facesim']})} Nothing was fitted to the published"
+        " speedups.",
         _table("default", default),
     )
     thesis = list(_measure(bench, "thesis"))
@@ -116,16 +118,16 @@ def _conclusion(default: list[Row], thesis: list[Row]) -> str:
     verdict = "reproduced" if len(default) in matches else "not reproduced"
     most = max(row["Threads"] for row in default)
     plain, fitted = (
-        {r["Program"]: r for r in rows if r["Threads"] == most and r["Trace"] == "recording"}
+        {r["Program"]: r for r in rows if r["Threads"] == most and r["Trace"] == "suite"}
         for rows in (default, thesis)
     )
-    speedups = {program: row["Ours"] for program, row in plain.items()}
+    gains = {program: row["Ours"] for program, row in plain.items()}
     controlled = (f"{r['Ours']:.2f} on {p} ({r['No unit']:.2f})" for p, r in fitted.items())
     return (
         f"The thesis's speedups are {verdict}. Our gain is within {_MATCH:.0%} of the published one"
         f" in {matches[0]} of {len(default)} cases under the default profile, and in {matches[1]}"
-        f" under the thesis profile. On recordings with {most} threads and the same kernel as the"
-        f" futex, {effects('the sync unit', speedups)} Under the thesis profile its speedup, with"
+        f" under the thesis profile. On the suite with {most} threads and the same kernel as the"
+        f" futex, {effects('the sync unit', gains)} Under the thesis profile its speedup, with"
         f" that of a chip without any unit in brackets, is {listed(controlled)}."
     )
 
@@ -142,19 +144,6 @@ def _table(profile: str, rows: list[Row]) -> Table:
     return Table(f"applications-{profile}", caption, rows, formats)
 
 
-def _scaling(rows: list[Row]) -> Chart:
-    """The README shows this chart too."""
-    drawn = [
-        row | {"Back end": backend, "y": row[column]}
-        for row in rows
-        for backend, column in (("sync unit", "Ours"), ("free synchronization", "Ceiling"))
-        if row["Trace"] == "model" and row["Program"] in ("bodytrack", "streamcluster")
-    ]
-    title = "Speedup over the futex"
-    curves = Curves(drawn, "Threads", "y", ["Back end"], ["Program"], "", title, is_speedup=True)
-    return curves.chart("speedup", f"{title} on two models, under the default profile.")
-
-
 def _bars(rows: Mapping[str, list[Row]]) -> Chart:
     series = {f"ours, {profile} profile": (rows[profile], "Ours") for profile in PROFILES}
     series["thesis profile, no unit"] = (rows["thesis"], "No unit")
@@ -168,7 +157,6 @@ def _bars(rows: Mapping[str, list[Row]]) -> Chart:
         }
         for name, (of_series, column) in series.items()
         for row in of_series
-        if row["Trace"] == "model"
     ]
     bars = Curves(
         drawn,
@@ -181,30 +169,26 @@ def _bars(rows: Mapping[str, list[Row]]) -> Chart:
         is_speedup=True,
         shares_y=False,
     )
-    return bars.chart("applications", "Speedup of the sync unit over the futex, on the models.")
+    return bars.chart(
+        "applications", "Speedup of the sync unit over the futex, ours and published."
+    )
 
 
 def _measure(bench: Bench, profile: str) -> Iterator[Row]:
-    for program, threads in product(PUBLISHED, bench.size(full=(16, 32, 64), quick=(16,))):
-        workloads: dict[str, Application] = {"model": model(bench, program, threads)}
-        if (program, threads) in _RECORDINGS:
-            workloads["recording"] = bench.trace(f"{program}-{threads}.trace.zst")
-        for kind, workload in workloads.items():
-            points = [{"sync.backend": name} for name in ("futex", "subutai", "ideal")]
-            futex, *others = bench.sweep(
-                workloads=[workload],
-                points=[*points, NO_UNIT] if profile == "thesis" else points,
-                config=bench.profile(profile),
-            ).rows
-            hardware, ideal, *control = (futex["total_ns"] / run["total_ns"] for run in others)
-            yield {
-                "Program": program,
-                "Threads": threads,
-                "Trace": kind,
-                "Published": PUBLISHED[program][threads],
-                "Ours": hardware,
-                "Difference": hardware / PUBLISHED[program][threads] - 1,
-                "Ceiling": ideal,
-                **({"No unit": control[0]} if control else {}),
-                "Published worker": _PUBLISHED_WORKER[program][threads],
-            }
+    programs = bench.size(full=list(PUBLISHED), quick=["bodytrack", "facesim"])
+    for program, threads in product(programs, bench.size(full=THREADS, quick=THREADS[:1])):
+        is_emitted = program in SCALED
+        workload = bench.emitted(program, threads) if is_emitted else model(bench, program, threads)
+        points = [UNIT, IDEAL, NO_UNIT] if profile == "thesis" else [UNIT, IDEAL]
+        ours, ceiling, *control = over_the_futex(bench, workload, points, profile)
+        yield {
+            "Program": program,
+            "Threads": threads,
+            "Trace": "suite" if is_emitted else "model",
+            "Published": PUBLISHED[program][threads],
+            "Ours": ours,
+            "Difference": ours / PUBLISHED[program][threads] - 1,
+            "Ceiling": ceiling,
+            **({"No unit": control[0]} if control else {}),
+            "Published worker": _PUBLISHED_WORKER[program][threads],
+        }

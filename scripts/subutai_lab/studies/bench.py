@@ -54,8 +54,12 @@ class Bench:
     def trace(self, name: str) -> Path:
         return self.simulator.shipped_traces / name
 
+    def emitted(self, program: str, threads: int) -> Path:
+        """A trace of the suite, which came from executing the program."""
+        return self.trace(f"suite/{program}-{threads}.trace.zst")
+
     def profile(self, name: str) -> list[Path]:
-        """The configuration files of one of `PROFILES`."""
+        """The configuration files of a profile of costs."""
         configs = self.simulator.shipped_traces.parent / "configs"
         return [] if name == "default" else [configs / f"{name}.json"]
 

@@ -35,11 +35,17 @@ the futex, and `ideal` takes no time at all. |
 a change of under 2% as none. |
 | Default profile | Costs for system calls, switches and wake-ups that are the same for every back \
 end. A study uses these unless it says otherwise. |
+| Linux profile | Those costs as measured on a Linux server, where they are several times as \
+high. They too are the same for every back end. |
 | Thesis profile | Costs fitted to the thesis, which gives the futex a far slower kernel than the \
 unit. |
 | Control | Under the thesis profile, the `subutai` run with no unit on the chip \
 (`sync_unit.tiles=[]`). What it gains comes from the kernel's costs and not from the hardware. |
-| Recording, model | A trace taken from a real program, and one generated to resemble it. \
+| The suite | Traces that were emitted by executing riscv64 programs on the simulated chip. Their \
+computing times are the simulated cores' own. |
+| Recording, model | A trace taken from a program on a host, and one generated to resemble it. \
+Both count a nanosecond of the host as a cycle, so they compute too little between their calls, \
+and overstate gains and losses alike. \
 Bodytrack, streamcluster, x264, facesim and ferret are programs of the PARSEC benchmark suite. |
 
 ## Conclusions"""
