@@ -207,29 +207,8 @@ def table_with(path, heading):
 
 
 def test_the_readme_has_the_figures_of_the_studies():
-    def recordings(table, column):
-        rows = [row for row in table if (row["Threads"], row["Trace"]) == ("64", "recording")]
-        return {row["Program"]: row[column] for row in rows}
-
-    same_kernel = table_with("studies/applications.md", "Ours")
-    two_kernels = table_with("studies/applications.md", "No unit")
-    over_the_best = {
-        row["Program"].removesuffix("-64"): row["Over the best"]
-        for row in table_with("studies/locks.md", "Over the best")
-        if row["Sync unit"] == "subutai"
-    }
-    headline = table_with("README.md", "Speedup")
-    assert {row.pop("Speedup"): row for row in headline} == {
-        "The unit over futexes, with the same kernel on both sides": recordings(
-            same_kernel, "Ours"
-        ),
-        "The unit over the best software lock and barrier, likewise": over_the_best,
-        "The unit over futexes, with the thesis's two kernels": recordings(two_kernels, "Ours"),
-        "The control: those two kernels, but no unit on the chip": recordings(
-            two_kernels, "No unit"
-        ),
-        "Published in the thesis": recordings(same_kernel, "Published"),
-    }
+    column = "Range over the profiles"
+    assert table_with("README.md", column) == table_with("studies/suite.md", column)
 
 
 def test_each_step_of_one_lock_names_functions_that_its_files_have():

@@ -70,14 +70,29 @@ def test_the_thesis_profile_is_within_a_tenth_of_all_but_two_cells(quick):
 def test_an_applications_speedup_and_its_control_are_those_of_plain_runs(quick, traces):
     profile = ROOT / "configs/thesis.json"
     futex, subutai, no_unit = (
-        run(traces / "bodytrack-16.trace.zst", settings, config=profile).total_ns
+        run(traces / "suite/bodytrack-16.trace.zst", settings, config=profile).total_ns
         for settings in ({"sync.backend": "futex"}, {}, {"sync_unit.tiles": []})
     )
-    row = table(quick, "applications-thesis", "Program", "Trace")["bodytrack", "recording"]
+    row = table(quick, "applications-thesis", "Program", "Trace")["bodytrack", "suite"]
     assert float(row["Ours"]) == pytest.approx(futex / subutai)
     assert float(row["Difference"]) == pytest.approx(futex / subutai / 1.71 - 1)
     assert float(row["Ours"]) < float(row["Ceiling"])
     assert float(row["No unit"]) == pytest.approx(futex / no_unit)
+    row = table(quick, "suite-profiles", "Program")["bodytrack",]
+    assert float(row["thesis"]) == pytest.approx(futex / subutai)
+    assert float(row["thesis, no unit"]) == pytest.approx(futex / no_unit)
+
+
+def test_the_headline_has_the_range_over_the_profiles_and_the_fastest_rival(quick):
+    headline, profiles, rivals = (
+        table(quick, name, "Program")["bodytrack",]
+        for name in ("suite", "suite-profiles", "suite-software")
+    )
+    speedups = [float(profiles[name]) for name in ("default", "linux", "thesis")]
+    assert len(set(speedups)) == 3
+    assert headline["Range over the profiles"] == f"{min(speedups):.2f} to {max(speedups):.2f}"
+    best = max(1, *(float(speedup) for name, speedup in rivals.items() if name != "Program"))
+    assert float(headline["Over the best software"]) == pytest.approx(speedups[0] / best)
 
 
 @pytest.mark.parametrize(("threads", "published_s"), [(16, 104), (32, 100), (64, 105)])
@@ -92,14 +107,15 @@ def test_a_facesim_worker_computes_as_long_as_the_thesiss_with_as_many_threads(
 
 
 def test_dearer_software_raises_the_speedup_and_more_computing_lowers_it(quick):
-    plain = table(quick, "applications-default", "Program", "Trace")["bodytrack", "model"]
-    cost = table(quick, "software-cost", "Program")["bodytrack",]
-    assert float(cost["1"]) == pytest.approx(float(plain["Ours"]))
+    plain = table(quick, "applications-default", "Program")["facesim",]
+    costs = table(quick, "software-cost", "Program")
+    assert float(costs["facesim",]["1"]) == pytest.approx(float(plain["Ours"]))
+    cost = costs["bodytrack",]
     assert float(cost["100"]) > 1.5 * float(cost["1"])
     scale = table(quick, "compute-scale", "Program", "Profile")["bodytrack", "thesis"]
     assert float(scale["1"]) > float(scale["100"]) == pytest.approx(1, abs=0.05)
-    control = table(quick, "compute-scale-control", "Program")["bodytrack",]
-    thesis = table(quick, "applications-thesis", "Program", "Trace")["bodytrack", "model"]
+    control = table(quick, "compute-scale-control", "Program")["facesim",]
+    thesis = table(quick, "applications-thesis", "Program")["facesim",]
     assert float(control["1"]) == pytest.approx(float(thesis["No unit"]))
 
 

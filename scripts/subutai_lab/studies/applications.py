@@ -92,7 +92,8 @@ def run(bench: Bench) -> Findings:
     same_kernel = bench.part(
         "With the same kernel on both sides",
         "Bodytrack, streamcluster and x264 are traces of [the suite](suite.md), whose inputs are"
-        " smaller than the thesis's. Facesim's input could not be had, so a model stands in for it."
+        " smaller than the thesis's, so a close figure is no confirmation. Facesim's"
+        " input could not be had, so a model stands in for it."
         f" {note_on({'facesim': model_lengths['facesim']})} Nothing was fitted to the published"
         " speedups.",
         _table("default", default),

@@ -16,7 +16,7 @@ from .wording import MARGIN, effects, listed, span
 TITLE = "The suite"
 #: The thesis's programs, which have a trace for each of `THREADS`.
 SCALED = ("bodytrack", "streamcluster", "x264")
-THREADS = (16, 32, 64)
+THREADS = (16, 64)
 #: These have one with 64 threads.
 _OTHERS = ("blackscholes", "swaptions", "barnes", "fft", "lu", "ocean", "radix", "water")
 _FUTEX: Settings = {"sync.backend": "futex"}
@@ -31,6 +31,7 @@ _METHOD = (
     "Each trace was emitted by executing a riscv64 program on the simulated chip, and is replayed"
     " here under each back end. `traces/data/README.md` gives the commands and inputs. A speedup is"
     " that of the region of interest, or of the whole run if the program marks none."
+    " The inputs are small, so synchronization weighs more than it would with larger ones."
 )
 _CONTROL = (
     "The thesis profile gives the unit a faster kernel than the futex. The control keeps that"
