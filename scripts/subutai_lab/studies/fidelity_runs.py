@@ -64,9 +64,9 @@ def compare(
     runner = _Runner(bench)
     for name, program in programs.items():
         runner.check(name, program)
-    cases = itertools.product(programs.items(), thread_counts)
+    cases = itertools.product(programs, thread_counts)
     with local_threads(runner.simulator, bench.where.jobs) as pool:
-        groups = pool.map(lambda case: runner.compare(*case[0], case[1]), cases)
+        groups = pool.map(lambda case: runner.compare(case[0], programs[case[0]], case[1]), cases)
         return [comparison for group in groups for comparison in group]
 
 
