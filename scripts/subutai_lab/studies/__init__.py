@@ -10,7 +10,7 @@ STUDIES = {
     "sync-unit": "the unit's response times, beside Table 4.3 of the thesis",
     "mesh": "packet latency against load, beside BookSim 2",
     "calls": "mean call times of one producer and five consumers, beside Table 6.13",
-    "applications": "speedups of four programs at 16 and 64 threads, beside the thesis's",
+    "applications": "speedups of four programs at 16, 32 and 64 threads, beside the thesis's",
     "sensitivity": "those speedups against the cost of software and the amount of computing",
     "crossover": "where the sync unit beats the futex on one lock or barrier, and where it loses",
     "sharing": "five sets of applications under three schedulers, beside the thesis's figures",

@@ -16,7 +16,7 @@ from .wording import MARGIN, effects, listed, span
 TITLE = "The suite"
 #: The thesis's programs, which have a trace for each of `THREADS`.
 SCALED = ("bodytrack", "streamcluster", "x264")
-THREADS = (16, 64)
+THREADS = (16, 32, 64)
 #: These have one with 64 threads.
 _OTHERS = ("blackscholes", "swaptions", "barnes", "fft", "lu", "ocean", "radix", "water")
 _FUTEX: Settings = {"sync.backend": "futex"}
@@ -32,6 +32,7 @@ _METHOD = (
     " here under each back end. `traces/data/README.md` gives the commands and inputs. A speedup is"
     " that of the region of interest, or of the whole run if the program marks none."
     " The inputs are small, so synchronization weighs more than it would with larger ones."
+    " A replay [can be wrong](fidelity.md) where locks are much contended, as in barnes."
 )
 _CONTROL = (
     "The thesis profile gives the unit a faster kernel than the futex. The control keeps that"
