@@ -26,6 +26,7 @@ void collect_paths(const Json& json, const std::string& path, FieldPaths& paths)
 /// The fields of runs that, between them, fill every section of the results.
 FieldPaths paths_with_all_options() {
   const traces::Trace trace = trace_of(
+      "# Recorded long ago, so that it draws a note\n"
       "thread 0\nmark roi_begin\nlock m\ncond_wait c m until ready >= 1\nunlock m\nmark roi_end\n"
       "thread 1\ncompute 9000\nlock m\nadd ready 1\ncond_signal c\nunlock m\n"
       "thread 2-3\nlock x\nlock y\ncompute 500\nunlock x\nunlock y");
