@@ -26,6 +26,7 @@ class L1Module final : public noc::Client,
   L1Cache& cache() { return cache_; }
   const L1Stats& stats() const { return cache_.stats(); }
   void receive(const noc::Packet& packet) override { cache_.receive(packet); }
+  void expect(const noc::Packet& packet) const override { cache_.expect(packet); }
 
  private:
   tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,

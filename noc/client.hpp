@@ -16,6 +16,9 @@ class Client : public sc_core::sc_module, public Port {
 
   /// Called in the cycle the tail arrives. The packet is valid during the call, which may send.
   virtual void receive(const Packet& packet) = 0;
+  /// Called once the packet's arrival is known. It may only prefetch on the host what receive()
+  /// will touch, since the state of a large chip is far more than the host's caches hold.
+  virtual void expect(const Packet& /*packet*/) const {}
 
  private:
   friend class Network;
@@ -45,6 +48,9 @@ class Shell final : public Client {
   const Model& model() const { return model_; }
 
   void receive(const Packet& packet) override { model_.receive(packet); }
+  void expect(const Packet& packet) const override {
+    if constexpr (requires { model_.expect(packet); }) model_.expect(packet);
+  }
 
  private:
   Model model_;

@@ -25,7 +25,7 @@ class Network {
  protected:
   /// For attach(): binds the client's sockets to `interface`, and lets it send from `pool`.
   static void connect(Client& client, auto& interface, TransactionPool& pool) {
-    interface.bind_client(client.node(), client.from_mesh_, client.to_mesh_);
+    interface.bind_client(client, client.from_mesh_, client.to_mesh_);
     client.interface_ = client.to_mesh_[0];
     client.pool_ = &pool;
   }

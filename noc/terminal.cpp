@@ -21,12 +21,13 @@ Terminal::Terminal(const sc_core::sc_module_name& name, Fabric& fabric, TileId t
   to_clients_.bind(client_initiator_);
 }
 
-void Terminal::bind_client(Node node, TargetSocket& client_in, InitiatorSocket& client_out) {
-  ForwardPath*& client = clients_.at(index(node.endpoint));
-  ensure(client == nullptr, "two clients were attached to one endpoint");
+void Terminal::bind_client(const Client& client, TargetSocket& client_in,
+                           InitiatorSocket& client_out) {
+  Attached& attached = clients_.at(index(client.node().endpoint));
+  ensure(attached.client == nullptr, "two clients were attached to one endpoint");
   client_out.bind(from_clients_);
   to_clients_.bind(client_in);
-  client = to_clients_[to_clients_.size() - 1];
+  attached = {&client, to_clients_[to_clients_.size() - 1]};
 }
 
 void Terminal::reject_destination() {
@@ -45,7 +46,7 @@ void Terminal::deliver(Transaction& transaction) {
     stats.flit_hops += std::uint64_t{flight.flits} * flight.hops;
     stats.latency.add(fabric_.wheel.now() - flight.packet.created);
   }
-  ForwardPath* const client = clients_[index(flight.packet.destination.endpoint)];
+  ForwardPath* const client = clients_[index(flight.packet.destination.endpoint)].path;
   if (client == nullptr) [[unlikely]] {
     ensure(false, "a packet arrived for an endpoint that has no client");
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <systemc>
 
+#include "noc/client.hpp"
 #include "noc/mesh_params.hpp"
 #include "noc/mesh_stats.hpp"
 #include "noc/protocol.hpp"
@@ -27,10 +28,13 @@ struct Fabric {
 /// accepts whatever arrives, and passes packets within the tile on by itself.
 class Terminal : public sc_core::sc_module {
  public:
-  void bind_client(Node node, TargetSocket& client_in, InitiatorSocket& client_out);
+  void bind_client(const Client& client, TargetSocket& client_in, InitiatorSocket& client_out);
 
   /// Has the packet reach its client in cycle `arrival`. Called again, it moves that cycle.
   void deliver_at(Transaction& transaction, Cycles arrival) {
+    const Packet& packet = transaction.flight.packet;
+    if (const Client* client = clients_[index(packet.destination.endpoint)].client)
+      client->expect(packet);
     transaction.terminal = this;
     fabric_.wheel.schedule_at(transaction.delivery, arrival);
   }
@@ -76,6 +80,11 @@ class Terminal : public sc_core::sc_module {
  private:
   friend Transaction;
 
+  struct Attached {
+    const Client* client = nullptr;
+    ForwardPath* path = nullptr;
+  };
+
   static void reject_destination();
   void deliver(Transaction& transaction);
 
@@ -86,7 +95,7 @@ class Terminal : public sc_core::sc_module {
       "from_clients"};
 
   // These come last, so that they lie next to the members of the derived class.
-  std::array<ForwardPath*, endpoint_count> clients_{};
+  std::array<Attached, endpoint_count> clients_{};
   Fabric& fabric_;
   std::uint8_t x_;
   std::uint8_t y_;

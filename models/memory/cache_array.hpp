@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
-#include <memory>
 #include <span>
 #include <vector>
 
 #include "models/memory/memory_params.hpp"
 #include "sim/divisor.hpp"
 #include "sim/errors.hpp"
+#include "sim/zero_pages.hpp"
 
 namespace subutai::models {
 
@@ -22,8 +22,8 @@ Line* find_line(std::span<Line> ways, Address address) {
   return nullptr;
 }
 
-/// The sets and ways of a cache, with least-recently-used replacement. A set takes host memory
-/// only once it is used. A `Line` has `address`, `last_use` and `present()`, and never moves.
+/// The sets and ways of a cache, with least-recently-used replacement. A `Line` has `address`,
+/// `last_use` and `present()`. It never moves, and starts as all zeros, which must mean absent.
 template <class Line>
 class CacheArray {
  public:
@@ -32,20 +32,13 @@ class CacheArray {
       : ways_(params.ways),
         interleave_(interleave),
         set_count_(count_sets(params)),
-        sets_(set_count_.value()) {}
+        pages_(params.lines() * sizeof(Line), use_of(params)) {}
 
-  std::span<Line> set_of(Address line) {
-    Set& set = sets_[set_number(line)];
-    if (!set) [[unlikely]] {
-      set = std::make_unique<Line[]>(ways_);
-    }
-    return {set.get(), ways_};
-  }
-  /// Empty if the set was never used.
+  std::span<Line> set_of(Address line) { return {first_way() + set_number(line) * ways_, ways_}; }
   std::span<const Line> set_of(Address line) const {
-    const Set& set = sets_[set_number(line)];
-    return {set.get(), set ? ways_ : 0};
+    return {first_way() + set_number(line) * ways_, ways_};
   }
+  void prefetch_set_of(Address line) const { prefetch(set_of(line).data(), ways_ * sizeof(Line)); }
 
   /// The way of `set` that holds `address`, or null.
   static Line* find(std::span<Line> set, Address address) {
@@ -61,10 +54,8 @@ class CacheArray {
   /// Every line that is present.
   std::vector<Line*> lines() {
     std::vector<Line*> found;
-    for (const Set& set : sets_) {
-      for (Line& way : std::span(set.get(), set ? ways_ : 0)) {
-        if (way.present()) found.push_back(&way);
-      }
+    for (Line& way : std::span(first_way(), std::size_t{set_count_.value()} * ways_)) {
+      if (way.present()) found.push_back(&way);
     }
     return found;
   }
@@ -84,7 +75,12 @@ class CacheArray {
   std::uint64_t uses() const { return uses_; }
 
  private:
-  using Set = std::unique_ptr<Line[]>;
+  /// A run seldom fills a larger cache, which should then take host memory only for what it holds.
+  static ZeroPages::Use use_of(const CacheParams& params) {
+    return params.size_kib <= 256 ? ZeroPages::Use::Dense : ZeroPages::Use::Sparse;
+  }
+
+  Line* first_way() const { return reinterpret_cast<Line*>(pages_.data()); }
 
   static std::uint32_t count_sets(const CacheParams& params) {
     ensure(params.ways > 0 && params.lines() > 0 && params.lines() % params.ways == 0,
@@ -100,7 +96,7 @@ class CacheArray {
   Divisor interleave_;
   Divisor set_count_;
   std::uint64_t uses_ = 0;
-  std::vector<Set> sets_;
+  ZeroPages pages_;
 };
 
 }  // namespace subutai::models

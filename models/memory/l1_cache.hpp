@@ -29,6 +29,7 @@ class L1Cache final : public CachePort {
   bool start(MemoryAccess& access) override;
   L1Cache* direct() override { return this; }
   void receive(const noc::Packet& packet);
+  void expect(const noc::Packet& packet) const { array_.prefetch_set_of(Message::line_in(packet)); }
 
   // For a core that executes instructions. Its data is on the host, so it needs only permission.
   HitTable& hit_table();

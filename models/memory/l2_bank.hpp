@@ -19,6 +19,7 @@ class L2Bank {
   L2Bank(noc::Port& port, Wheel& wheel, const MemoryParams& params, std::uint32_t tile_count);
 
   void receive(const noc::Packet& packet);
+  void expect(const noc::Packet& packet) const { array_.prefetch_set_of(Message::line_in(packet)); }
 
   // For the CacheWarmer.
   /// Takes a line, if it has an empty way and does not know the line.

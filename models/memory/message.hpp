@@ -62,6 +62,8 @@ struct Message {
     return message;
   }
 
+  static Address line_in(const noc::Packet& packet) { return packet.body<Message>().line; }
+
   /// The message that this one causes, for the same line and requester.
   Message followed_by(MessageType next) const {
     return {.type = next, .requester = requester, .line = line, .mesh_cycles = mesh_cycles};

@@ -108,6 +108,7 @@ std::byte* Engine::reach(Address address, Use use, bool keeps_line) {
     const Address line = physical_line(*page, address);
     const bool is_here = enter(address, use, *page);
     if (timed_ && !is_here) {
+      prefetch(page->host + address % page_bytes, 1);
       miss(line, use);
       granted = line;
       continue;

@@ -20,7 +20,7 @@ void check_cache(std::string_view key, const models::CacheParams& cache) {
                    cache.ways, cache.lines());
 }
 
-/// A set takes 24 bytes of the host from the start, and its lines only once it is used.
+/// All lines take the host's address space from the start, and its memory once they are used.
 void check_cache_sets(const models::MemoryParams& memory, const noc::MeshParams& mesh) {
   constexpr std::uint64_t max_sets = 1 << 25;
   std::uint64_t sets = 0;

@@ -1,10 +1,7 @@
 #include "sw_stack/linux/frames.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstring>
-#include <new>
 
 namespace subutai::guest {
 
@@ -20,17 +17,9 @@ std::optional<Frames::Number> Frames::allocate() {
   }
   if (made_ >= most_) return std::nullopt;
   if (made_ % frames_per_chunk == 0) {
-    // The host gives zeros, and spends memory only on the pages that are used.
-    void* chunk = mmap(nullptr, frames_per_chunk * riscv::page_bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (chunk == MAP_FAILED) throw std::bad_alloc();
-    chunks_.emplace_back(static_cast<std::byte*>(chunk));
+    chunks_.emplace_back(frames_per_chunk * riscv::page_bytes, ZeroPages::Use::Dense);
   }
   return made_++;
-}
-
-void Frames::Unmap::operator()(std::byte* chunk) const {
-  munmap(chunk, frames_per_chunk * riscv::page_bytes);
 }
 
 }  // namespace subutai::guest

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <vector>
 
 #include "models/riscv/page_table.hpp"
+#include "sim/zero_pages.hpp"
 
 namespace subutai::guest {
 
@@ -22,7 +22,7 @@ class Frames {
   void release(Number frame) { released_.push_back(frame); }
 
   std::byte* host(Number frame) const {
-    return chunks_[frame / frames_per_chunk].get() + frame % frames_per_chunk * riscv::page_bytes;
+    return chunks_[frame / frames_per_chunk].data() + frame % frames_per_chunk * riscv::page_bytes;
   }
   Address physical(Number frame) const { return base_ + frame * riscv::page_bytes; }
 
@@ -32,14 +32,10 @@ class Frames {
  private:
   static constexpr Number frames_per_chunk = 4096;
 
-  struct Unmap {
-    void operator()(std::byte* chunk) const;
-  };
-
   Address base_;
   std::uint64_t most_;
   Number made_ = 0;
-  std::vector<std::unique_ptr<std::byte, Unmap>> chunks_;
+  std::vector<ZeroPages> chunks_;
   std::vector<Number> released_;
 };
 
