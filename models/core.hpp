@@ -30,6 +30,8 @@ class Core final : public CacheListener {
   struct Cache {
     CachePort* port = nullptr;
     Cycles hit_cycles = 0;
+    Cycles extra_atomic_cycles = 0;
+    bool buffers_stores = false;
   };
   void connect(Cache data, Cache instructions) {
     data_ = data;
@@ -58,6 +60,12 @@ class Core final : public CacheListener {
   /// Returns in the cycle in which `access` takes effect, without spending the cache's hit time.
   void acquire(const Cache& cache, MemoryAccess& access) {
     access_through({cache.port, 0}, access);
+  }
+  /// Returns once every earlier store has taken effect.
+  void drain_stores() {
+    if (!data_.buffers_stores) return;
+    MemoryAccess fence{AccessKind::Fence, last_line_};
+    acquire(data_, fence);
   }
   /// Spins, at no cost to the host, until the line accessed last may have changed.
   void wait_for_line(bool interruptible, Cycles deadline = never);
@@ -163,8 +171,10 @@ inline Cycles Core::execute_until_interrupt(Cycles cycles) {
 inline void Core::access_through(const Cache& cache, MemoryAccess& access) {
   last_line_ = line_of(access.address);
   last_line_lost_ = false;
-  if (cache.port->start(access)) return execute(cache.hit_cycles);
-  cycles_after_miss_ = cache.hit_cycles;
+  const Cycles cycles =
+      cache.hit_cycles + (is_atomic_on_word(access.kind) ? cache.extra_atomic_cycles : 0);
+  if (cache.port->start(access)) return execute(cycles + access.extra_cycles);
+  cycles_after_miss_ = cycles;
   ++misses_;
   running_->suspend();
 }

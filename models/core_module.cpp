@@ -7,13 +7,17 @@ L1Module::L1Module(const sc_core::sc_module_name& name, noc::Node node, Wheel& w
     : Client(name, node), cache_(*this, wheel, params, tile_count) {
   from_core.bind(*static_cast<tlm::tlm_fw_transport_if<>*>(this));
   cache_.set_listener(*this);
+  if (node.endpoint == noc::Endpoint::L1Data && params.store_buffer_entries > 0)
+    store_buffer_.emplace(cache_, static_cast<CacheListener&>(*this), wheel,
+                          params.store_buffer_entries);
 }
 
 tlm::tlm_sync_enum L1Module::nb_transport_fw(tlm::tlm_generic_payload& payload,
                                              tlm::tlm_phase& /*phase*/,
                                              sc_core::sc_time& /*delay*/) {
   outstanding_ = &payload;
-  if (!cache_.start(*payload.get_extension<CacheLink::Extension>()->access))
+  MemoryAccess& access = *payload.get_extension<CacheLink::Extension>()->access;
+  if (!(store_buffer_ ? store_buffer_->start(access) : cache_.start(access)))
     return tlm::TLM_ACCEPTED;
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
   return tlm::TLM_COMPLETED;
@@ -72,7 +76,9 @@ void CacheLink::invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 /*l
 CoreModule::CoreModule(const sc_core::sc_module_name& name, TileId tile, Wheel& wheel,
                        const MemoryParams& params)
     : Client(name, {tile, noc::Endpoint::Core}), core_(*this, wheel) {
-  core_.connect({&data_, params.l1d.hit_cycles}, {&instructions_, params.l1i.hit_cycles});
+  core_.connect(
+      {&data_, params.l1d.hit_cycles, params.atomic_cycles - 1, params.store_buffer_entries > 0},
+      {&instructions_, params.l1i.hit_cycles});
 }
 
 void CoreModule::bind(L1Module& data, L1Module& instructions) {

@@ -10,6 +10,7 @@
 
 #include "models/core.hpp"
 #include "models/memory/l1_cache.hpp"
+#include "models/memory/store_buffer.hpp"
 #include "noc/client.hpp"
 
 namespace subutai::models {
@@ -41,6 +42,7 @@ class L1Module final : public noc::Client,
   void line_lost(Address line) override;
 
   L1Cache cache_;
+  std::optional<StoreBuffer> store_buffer_;
   tlm::tlm_generic_payload* outstanding_ = nullptr;
 };
 

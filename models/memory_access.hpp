@@ -11,8 +11,44 @@ constexpr Address line_of(Address address) { return address & ~(line_bytes - 1);
 /// Memory holds aligned 64-bit words, all zero at the start.
 using Word = std::uint64_t;
 
-/// Own gets the line as a store would, and leaves its words alone.
-enum class AccessKind : std::uint8_t { Load, Store, Swap, CompareAndSwap, FetchAndAdd, Own };
+enum class AccessKind : std::uint8_t {
+  Load,
+  Store,
+  Swap,
+  CompareAndSwap,
+  FetchAndAdd,
+  // A program's bytes are on the host, so its accesses leave the words of the line alone.
+  Own,     ///< Gets the line as an atomic would.
+  Write,   ///< Gets it as a store would, so a store buffer may take it.
+  Atomic,  ///< Has the access's `effect`, in the L1 or at the line's home.
+  Fence,   ///< Only waits for the store buffer.
+};
+
+constexpr bool is_plain_store(AccessKind kind) {
+  return kind == AccessKind::Store || kind == AccessKind::Write;
+}
+constexpr bool is_atomic_on_word(AccessKind kind) {
+  return kind >= AccessKind::Swap && kind <= AccessKind::FetchAndAdd;
+}
+
+/// What a program's atomic does to its bytes on the host.
+class AtomicEffect {
+ public:
+  virtual ~AtomicEffect() = default;
+  virtual void happen() = 0;
+};
+
+template <class Function>
+class EffectOf final : public AtomicEffect {
+ public:
+  explicit EffectOf(Function function) : function_(function) {}
+  void happen() override { function_(); }
+
+ private:
+  Function function_;
+};
+
+class CacheListener;
 
 /// One instruction's use of one word.
 struct MemoryAccess {
@@ -26,11 +62,33 @@ struct MemoryAccess {
 
   /// Whether the cache then keeps the line until L1Cache::release(), whoever demands it.
   bool holds_line = false;
+  Cycles extra_cycles = 0;  ///< Result: what a hit in the private L2 adds to the L1's hit time.
+  AtomicEffect* effect = nullptr;
+  CacheListener* listener = nullptr;  ///< Hears when a miss ends. Null for the core.
+
+  /// Takes effect on `word`, and returns what the word becomes.
+  Word apply_to(Word word) {
+    old_value = word;
+    switch (kind) {
+      case AccessKind::Store:
+      case AccessKind::Swap:
+        return operand;
+      case AccessKind::CompareAndSwap:
+        return word == expected ? operand : word;
+      case AccessKind::FetchAndAdd:
+        return word + operand;
+      case AccessKind::Atomic:
+        effect->happen();
+        return word;
+      default:
+        return word;
+    }
+  }
 };
 
 class L1Cache;
 
-/// An L1 cache as its core sees it. The core blocks, so there is one access at a time.
+/// An L1 cache as its core sees it. The core blocks, so it has one access at a time.
 class CachePort {
  public:
   virtual ~CachePort() = default;

@@ -22,12 +22,15 @@ struct L1Stats {
   Counter<"invalidations", "lines", "Lost to another cache's write or to a recall"> invalidations;
   Counter<"evictions", "lines", "Replaced to make room for another line"> evictions;
   Counter<"writebacks", "lines", "Evicted lines that were modified"> writebacks;
+  Counter<"private_l2_hits", "accesses", "Misses that the private L2 served"> private_l2_hits;
+  Counter<"prefetches", "lines", "Asked for ahead of any access"> prefetches;
+  Counter<"far_atomics", "accesses", "Misses that were carried out at the home bank"> far_atomics;
 };
 
 struct L2Stats {
   Counter<"hits", "requests", "L1 misses that were served without memory"> hits;
   Counter<"misses", "requests", "L1 misses that fetched their line from memory"> misses;
-  Counter<"invalidations", "lines", "Shared L1 copies invalidated for a write"> invalidations;
+  Counter<"invalidations", "lines", "L1 copies that a request invalidated"> invalidations;
   Counter<"evictions", "lines", "Replaced to make room for another line"> evictions;
   Counter<"writebacks", "lines", "Evicted lines that were modified"> writebacks;
   Counter<"forwards", "requests", "Passed on to the L1 cache that owns the line"> forwards;

@@ -9,6 +9,10 @@ void MeshParams::check() const {
     throw InputError("the mesh is {}x{}, but mesh.width and mesh.height must be from 1 to {}",
                      width, height, max_side);
   }
+  if (tiles_per_router == 0 || width % tiles_per_router != 0) {
+    throw InputError("noc.tiles_per_router: {} does not divide mesh.width, which is {}",
+                     tiles_per_router, width);
+  }
   for (const auto& [key, value] : {std::pair{"buffer_flits", buffer_flits},
                                    {"flit_bits", flit_bits},
                                    {"router_cycles", router_cycles},

@@ -19,7 +19,11 @@ struct MeshParams {
   std::uint32_t flit_bits = 32;
   std::uint32_t router_cycles = 2;
   std::uint32_t link_cycles = 1;
-  NetworkModel model = NetworkModel::Exact;  ///< Only make_network() looks at it.
+  NetworkModel model = NetworkModel::Exact;  ///< Only make_network() looks at it, and at the rest.
+  std::uint32_t tiles_per_router = 1;        ///< Neighbours in a row. It must divide `width`.
+  bool routes_within_tile = false;           ///< Even a packet for its own tile crosses the router.
+  std::uint32_t mhz = 1;                     ///< Only its ratio to `clients_mhz` counts.
+  std::uint32_t clients_mhz = 1;
 
   static constexpr std::uint32_t max_side = 32;
 
@@ -36,7 +40,8 @@ struct MeshParams {
   /// The router-to-router links between two tiles.
   std::uint32_t hops(TileId from, TileId to) const {
     const auto apart = [](std::uint32_t a, std::uint32_t b) { return a > b ? a - b : b - a; };
-    return apart(x_of(from), x_of(to)) + apart(y_of(from), y_of(to));
+    return apart(x_of(from) / tiles_per_router, x_of(to) / tiles_per_router) +
+           apart(y_of(from), y_of(to));
   }
 
   /// Even an empty packet has a head flit.

@@ -31,7 +31,8 @@ class Network {
   }
 };
 
-/// A Mesh or a FastMesh, as `params.model` says. Throws InputError if `params` are out of range.
+/// A Mesh or a FastMesh, as `params.model` says, and inside a BridgedMesh if it needs one. Throws
+/// InputError if `params` are out of range.
 std::unique_ptr<Network> make_network(const char* name, Wheel& wheel, const MeshParams& params);
 
 }  // namespace subutai::noc

@@ -54,7 +54,7 @@ class Terminal : public sc_core::sc_module {
     Packet& packet = flight.packet;
     packet.created = fabric_.wheel.now() + flight.delay;
     if (packet.source.tile == packet.destination.tile &&
-        packet.source.endpoint != Endpoint::Synthetic) {
+        packet.source.endpoint != Endpoint::Synthetic && !fabric_.params.routes_within_tile) {
       flight.flits = 0;
       packet.injected = packet.created;
       deliver_at(transaction, packet.created);

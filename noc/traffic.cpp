@@ -29,6 +29,12 @@ double standard_error(const std::vector<double>& samples) {
   return std::sqrt(squares / (count - 1) / count);
 }
 
+/// Alone, the mesh is measured by its own clock.
+MeshParams in_own_cycles(MeshParams mesh) {
+  mesh.clients_mhz = mesh.mhz;
+  return mesh;
+}
+
 /// Follows the packets created in a window until they have arrived, while injection goes on.
 class Measurement final : public BackgroundTraffic {
  public:
@@ -166,7 +172,7 @@ TrafficResult run_traffic(const MeshParams& mesh, const TrafficParams& traffic,
   traffic.check(mesh);
   const auto wheel = std::make_unique<Wheel>();
   WheelDriver driver("driver", *wheel, Clock{});
-  const std::unique_ptr<Network> network = make_network("mesh", *wheel, mesh);
+  const std::unique_ptr<Network> network = make_network("mesh", *wheel, in_own_cycles(mesh));
   Measurement measurement("traffic", *wheel, *network, mesh, traffic);
   driver.run(never, [&] {
     if (!progress) return;

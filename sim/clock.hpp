@@ -11,6 +11,7 @@ struct Clock {
   std::uint64_t to_ns(Cycles cycles) const { return scale(cycles, 1000, mhz); }
   std::uint64_t to_ps(Cycles cycles) const { return scale(cycles, 1'000'000, mhz); }
   Cycles from_ns(std::uint64_t ns) const { return scale(ns, mhz, 1000); }
+  Cycles from_cycles_of(Clock other, Cycles cycles) const { return scale(cycles, mhz, other.mhz); }
 
  private:
   static std::uint64_t scale(std::uint64_t value, std::uint64_t times, std::uint64_t over) {

@@ -17,8 +17,9 @@ subutai_library(sw_stack
     driver/listeners.cpp
     driver/placement.cpp
     kernel/balancer.cpp
-    kernel/futex.cpp
+    kernel/instant_futex.cpp
     kernel/kernel.cpp
+    kernel/memory_futex.cpp
     kernel/migration.cpp
     kernel/policies/table.cpp
     kernel/scheduler.cpp

@@ -7,9 +7,10 @@
 namespace subutai::guest {
 namespace {
 
-/// None if the chip's back end makes the kernel free.
+/// None if the kernel is free.
 std::optional<Costs> kernel_costs(const LibraryParams& library) {
-  if (backend_named(library.backend).traits.is_free) return std::nullopt;
+  if (backend_named(library.backend).traits.is_free || library.kernel == free_kernel)
+    return std::nullopt;
   return library.costs_of(library.backend);
 }
 

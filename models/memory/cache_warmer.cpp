@@ -31,7 +31,8 @@ CacheWarmer::CacheWarmer(const ChipCaches& caches)
   const MemoryParams& params = caches.params;
   tiles_.reserve(caches.tiles.size());
   while (tiles_.size() < caches.tiles.size())
-    tiles_.push_back({{params.l1d, 1}, {params.l1i, 1}, {params.l2, tile_count_.value()}});
+    tiles_.push_back(
+        {{params.coherent_data_cache(), 1}, {params.l1i, 1}, {params.l2, tile_count_.value()}});
 }
 
 void CacheWarmer::note(TileId tile, Address line, Access access) {

@@ -17,9 +17,11 @@ struct DirectoryProtocol {
     Fetching,     ///< For memory.
     Downgrading,  ///< For the owner's report after a ForwardRead.
     Recalling,    ///< For the L1s to give up a victim.
+    Reclaiming,   ///< For the L1s to give up a line that stays in this bank.
   };
-  static constexpr auto state_names = std::to_array<std::string_view>(
-      {"Absent", "Unheld", "Shared", "Owned", "Fetching", "Downgrading", "Recalling"});
+  static constexpr auto state_names =
+      std::to_array<std::string_view>({"Absent", "Unheld", "Shared", "Owned", "Fetching",
+                                       "Downgrading", "Recalling", "Reclaiming"});
 
   enum class Event : std::uint8_t {
     Read,
@@ -37,11 +39,14 @@ struct DirectoryProtocol {
     OwnerDirty,
     Ack,
     LastAck,
+    Atomic,   ///< To be carried out in this bank.
+    Reclaim,  ///< A request for an owned line, at a bank that does not forward.
+    Confirm,  ///< The requester has its reply.
   };
   static constexpr auto event_names = std::to_array<std::string_view>(
       {"Read", "ReadCode", "Write", "Upgrade", "OwnerPutClean", "OwnerPutDirty", "SharerPut",
        "LastSharerPut", "StalePut", "Evict", "MemoryData", "OwnerClean", "OwnerDirty", "Ack",
-       "LastAck"});
+       "LastAck", "Atomic", "Reclaim", "Confirm"});
 
   enum class Action : std::uint8_t {
     None,
@@ -61,9 +66,14 @@ struct DirectoryProtocol {
     ForwardWrite,   ///< Ask the owner to hand the line over to the requester.
     RecallSharers,  ///< Invalidate every holder, on the bank's own behalf.
     RecallOwner,
-    Add,     ///< The requester to the holders.
-    Remove,  ///< The requester from the holders.
-    Own,     ///< Make the requester the only holder.
+    Add,              ///< The requester to the holders.
+    Remove,           ///< The requester from the holders.
+    Own,              ///< Make the requester the only holder.
+    TakeFromSharers,  ///< As RecallSharers, for a line that is no victim.
+    TakeFromOwner,
+    Forget,   ///< Every holder.
+    Operate,  ///< Carry out the atomic, and reply.
+    Unblock,  ///< Let the next request in. A line that awaits a confirmation is in transition.
   };
 
   using S = State;
@@ -109,6 +119,22 @@ struct DirectoryProtocol {
     {S::Recalling,   E::LastAck,       S::Absent,      {A::Drop, A::Resume}},
     {S::Recalling,   E::OwnerClean,    S::Absent,      {A::Drop, A::Resume}},
     {S::Recalling,   E::OwnerDirty,    S::Absent,      {A::Update, A::Drop, A::Resume}},
+
+    // Far atomics, and a bank that does not forward.
+    {S::Absent,      E::Atomic,        S::Fetching,    {A::Hold, A::Fetch}},
+    {S::Unheld,      E::Atomic,        S::Unheld,      {A::Operate}},
+    {S::Shared,      E::Atomic,        S::Reclaiming,  {A::Hold, A::TakeFromSharers}},
+    {S::Owned,       E::Atomic,        S::Reclaiming,  {A::Hold, A::TakeFromOwner}},
+    {S::Owned,       E::Reclaim,       S::Reclaiming,  {A::Hold, A::TakeFromOwner}},
+    {S::Reclaiming,  E::Ack,           S::Reclaiming,  {}},
+    {S::Reclaiming,  E::LastAck,       S::Unheld,      {A::Resume}},
+    {S::Reclaiming,  E::OwnerClean,    S::Unheld,      {A::Forget, A::Resume}},
+    {S::Reclaiming,  E::OwnerDirty,    S::Unheld,      {A::Update, A::Forget, A::Resume}},
+
+    // A bank that awaits confirmations.
+    {S::Shared,      E::Confirm,       S::Shared,      {A::Unblock}},
+    {S::Owned,       E::Confirm,       S::Owned,       {A::Unblock}},
+    {S::Downgrading, E::Confirm,       S::Downgrading, {A::Unblock}},
   });
   // clang-format on
 };

@@ -9,8 +9,10 @@ namespace {
 /// Stands in for a message in the transitions that the core causes.
 constexpr Message from_core{};
 
-const CacheParams& l1_params(const noc::Port& port, const MemoryParams& params) {
-  return port.node().endpoint == noc::Endpoint::L1Instruction ? params.l1i : params.l1d;
+bool holds_data(const noc::Port& port) { return port.node().endpoint == noc::Endpoint::L1Data; }
+
+bool has_private_l2(const noc::Port& port, const MemoryParams& params) {
+  return holds_data(port) && params.private_l2.size_kib > 0;
 }
 
 }  // namespace
@@ -20,24 +22,36 @@ L1Cache::L1Cache(noc::Port& port, Wheel& wheel, const MemoryParams& params,
     : port_(port),
       wheel_(wheel),
       tile_count_(tile_count),
-      hit_cycles_(l1_params(port, params).hit_cycles),
-      array_(l1_params(port, params), 1) {}
+      private_l2_cycles_(has_private_l2(port, params) ? params.private_l2.hit_cycles : 0),
+      reply_cycles_((holds_data(port) ? params.l1d : params.l1i).hit_cycles + private_l2_cycles_),
+      prefetch_lines_(holds_data(port) ? params.prefetch_lines : 0),
+      atomic_placement_(params.atomic_placement),
+      confirms_(params.home_awaits_confirmation),
+      array_(holds_data(port) ? params.coherent_data_cache() : params.l1i, 1),
+      misses_(1 + (params.store_buffer_entries > 0 ? 1 : 0) + prefetch_lines_) {
+  if (has_private_l2(port, params)) inner_.emplace(params.l1d, 1);
+}
 
 bool L1Cache::start(MemoryAccess& access) {
-  ensure(access_ == nullptr, "an L1 cache serves one access at a time");
-  if (held_line_ != no_line) release();
-  access_ = &access;
-  look_up();
-  if (access_ != nullptr) {
+  if (held_line_ != no_line && access.listener == nullptr) release();
+  access.extra_cycles = 0;
+  if (!look_up(access)) {
     ++stats_.misses;
     return false;
   }
-  ++stats_.hits;
+  if (access.extra_cycles == 0) {
+    ++stats_.hits;
+  } else {
+    ++stats_.misses;
+    ++stats_.private_l2_hits;
+  }
   return true;
 }
 
 void L1Cache::receive(const noc::Packet& packet) {
-  handle(Message::arriving(packet, wheel_.now()));
+  const Message message = Message::arriving(packet, wheel_.now());
+  if (message.type == MessageType::AtomicDone) return end_far_atomic(message);
+  handle(message);
 }
 
 HitTable& L1Cache::hit_table() {
@@ -51,7 +65,8 @@ HitTable& L1Cache::hit_table() {
 bool L1Cache::enter(Address virtual_line, Address line, std::byte* host, bool is_store,
                     bool writable) {
   Line* way = array_.find(line);
-  if (way == nullptr || (is_store && way->state == State::Shared)) return false;
+  if (way == nullptr || way->is_awaited() || way->outside_l1 || way->prefetched) return false;
+  if (is_store && !way->is_writable()) return false;
   if (is_store) way->state = table_.take(way->state, L1Protocol::Event::Store).next;
   hit_table_->insert(virtual_line, host, writable && way->state == State::Modified, way);
   return true;
@@ -66,9 +81,11 @@ void L1Cache::hold(Address line, Cycles until) {
 
 void L1Cache::release() {
   held_line_ = no_line;
-  if (!held_demand_) return;
-  wheel_.cancel(hold_ends_);
-  handle(*std::exchange(held_demand_, std::nullopt));
+  if (held_demand_) {
+    wheel_.cancel(hold_ends_);
+    handle(*std::exchange(held_demand_, std::nullopt));
+  }
+  retry_blocked();
 }
 
 bool L1Cache::preload(Address address, State state) {
@@ -76,6 +93,7 @@ bool L1Cache::preload(Address address, State state) {
   Line* line = array_.add_as_oldest(address);
   if (line == nullptr) return false;
   line->state = state;
+  line->outside_l1 = inner_.has_value();
   store_.write(line->data, {});
   return true;
 }
@@ -85,22 +103,73 @@ L1Cache::State L1Cache::state_of(Address address) const {
   return line != nullptr ? line->state : State::Invalid;
 }
 
-void L1Cache::look_up() {
-  const Address address = line_of(access_->address);
-  const auto event =
-      access_->kind == AccessKind::Load ? L1Protocol::Event::Load : L1Protocol::Event::Store;
+bool L1Cache::look_up(MemoryAccess& access) {
+  const Address address = line_of(access.address);
+  const bool loads = access.kind == AccessKind::Load;
+  const auto event = loads ? L1Protocol::Event::Load : L1Protocol::Event::Store;
   const std::span<Line> set = array_.set_of(address);
-  if (Line* line = CacheArray<Line>::find(set, address)) {
-    apply(*line, event, from_core);
-    return;
-  }
+  Line* line = CacheArray<Line>::find(set, address);
   // A line in the write-back buffer is requested again only after its PutAck. Otherwise the cache
   // could not tell whether a demand from the home bank is for the old copy or the new one.
-  if (find_line(std::span(write_back_buffer_), address) != nullptr) return;
+  if (line != nullptr ? line->is_awaited()
+                      : find_line(std::span(write_back_buffer_), address) != nullptr)
+    return block(access);
 
-  // The victim is an empty way, or else the least recently used one.
-  const auto recency = [](const Line& way) { return way.present() ? way.latest_use() : 0; };
-  replace(*std::ranges::min_element(set, {}, recency), address, event);
+  if (line != nullptr && (loads || line->is_writable())) {
+    if (line->outside_l1) access.extra_cycles = private_l2_cycles_;
+    const bool was_prefetched = line->prefetched;
+    performing_ = &access;
+    apply(*line, event, from_core);
+    if (was_prefetched) prefetch_after(address);
+    return true;
+  }
+  if (has_far_atomics() && goes_far(access, line)) {
+    begin_far_atomic(access);
+  } else if (line != nullptr) {
+    begin_miss(address, &access);
+    apply(*line, event, from_core);
+  } else if (Line* victim = victim_in(set)) {
+    begin_miss(address, &access);
+    replace(*victim, address, event);
+    if (prefetch_lines_ > 0) prefetch_after(address);
+  } else {
+    return block(access);
+  }
+  return false;
+}
+
+bool L1Cache::block(MemoryAccess& access) {
+  blocked_.push_back(&access);
+  return false;
+}
+
+void L1Cache::retry_blocked() {
+  if (blocked_.empty()) return;
+  for (MemoryAccess* access : std::exchange(blocked_, {})) {
+    if (look_up(*access)) listener_of(*access).miss_served();
+  }
+}
+
+// The victim is an empty way, or else the least recently used one that is neither awaited nor held.
+L1Cache::Line* L1Cache::victim_in(std::span<Line> set) const {
+  const auto recency = [this](const Line& way) -> std::uint64_t {
+    if (!way.present()) return 0;
+    return way.is_awaited() || way.address == held_line_ ? never : way.latest_use();
+  };
+  Line& way = *std::ranges::min_element(set, {}, recency);
+  return recency(way) != never ? &way : nullptr;
+}
+
+L1Cache::Miss& L1Cache::miss_on(Address line) {
+  const auto miss = std::ranges::find(misses_, line, &Miss::line);
+  ensure(miss != misses_.end(), "an L1 cache has a register for each of its misses");
+  return *miss;
+}
+
+void L1Cache::begin_miss(Address line, MemoryAccess* access) {
+  Miss& miss = miss_on(no_line);
+  miss.line = line;
+  miss.access = access;
 }
 
 void L1Cache::replace(Line& way, Address address, L1Protocol::Event event) {
@@ -112,6 +181,8 @@ void L1Cache::replace(Line& way, Address address, L1Protocol::Event event) {
   }
   way.address = address;
   way.state = State::Invalid;
+  way.outside_l1 = inner_.has_value();
+  way.prefetched = false;
   // The request goes first, so that it does not queue behind the victim's data.
   apply(way, event, from_core);
   if (victim != nullptr) {
@@ -141,6 +212,8 @@ void L1Cache::handle(const Message& message) {
     }
     latest_contended_use_ = std::max(latest_contended_use_, line->latest_use());
     revoke(*line);
+  } else if (message.type != MessageType::PutAck) {
+    performing_ = miss_on(message.line).access;
   }
   apply(*line, classify(message), message);
 }
@@ -153,6 +226,9 @@ void L1Cache::revoke(Line& line) {
 
 L1Protocol::Event L1Cache::classify(const Message& message) {
   using E = L1Protocol::Event;
+  const auto count_acks = [&](int more) {
+    return (miss_on(message.line).acks_missing += more) == 0;
+  };
   switch (message.type) {
     case MessageType::Invalidate:
       return E::Invalidate;
@@ -167,13 +243,11 @@ L1Protocol::Event L1Cache::classify(const Message& message) {
     case MessageType::DataExclusive:
       return E::DataExclusive;
     case MessageType::DataModified:
-      acks_missing_ += message.acks;
-      return acks_missing_ == 0 ? E::DataModified : E::DataBeforeAcks;
+      return count_acks(message.acks) ? E::DataModified : E::DataBeforeAcks;
     case MessageType::Grant:
-      acks_missing_ += message.acks;
-      return acks_missing_ == 0 ? E::Grant : E::GrantBeforeAcks;
+      return count_acks(message.acks) ? E::Grant : E::GrantBeforeAcks;
     case MessageType::InvalidateAck:
-      return --acks_missing_ == 0 ? E::LastAck : E::Ack;
+      return count_acks(-1) ? E::LastAck : E::Ack;
     case MessageType::PutAck:
       return E::PutAck;
     default:
@@ -213,32 +287,32 @@ template <L1Protocol::Action Action>
       store_.write(line.data, cause.data);
       break;
     case A::Finish:
-      finish_miss();
+      finish_miss(line);
       break;
     case A::Defer:
-      ensure(!deferred_, "a miss defers at most one demand");
-      deferred_ = cause;
+      ensure(!std::exchange(miss_on(cause.line).deferred, cause),
+             "a miss defers one demand at most");
       break;
     case A::Retry:
-      if (access_ != nullptr && line_of(access_->address) == cause.line) look_up();
+      retry_blocked();
       break;
     case A::SendAck:
-      cause.followed_by(M::InvalidateAck).send(port_, cause.requester, hit_cycles_);
+      cause.followed_by(M::InvalidateAck).send(port_, cause.requester, reply_cycles_);
       break;
     case A::SendShared:
       cause.followed_by(M::DataShared, store_.read(line.data))
-          .send(port_, cause.requester, hit_cycles_);
+          .send(port_, cause.requester, reply_cycles_);
       break;
     case A::SendModified:
       cause.followed_by(M::DataModified, store_.read(line.data))
-          .send(port_, cause.requester, hit_cycles_);
+          .send(port_, cause.requester, reply_cycles_);
       break;
     case A::ReportClean:
-      cause.followed_by(M::OwnerClean).send(port_, home_of(line), hit_cycles_);
+      cause.followed_by(M::OwnerClean).send(port_, home_of(line.address), reply_cycles_);
       break;
     case A::ReportDirty:
       cause.followed_by(M::OwnerDirty, store_.read(line.data))
-          .send(port_, home_of(line), hit_cycles_);
+          .send(port_, home_of(line.address), reply_cycles_);
       break;
     case A::Lose:
       ++stats_.invalidations;
@@ -248,44 +322,41 @@ template <L1Protocol::Action Action>
 }
 
 void L1Cache::perform(Line& line, Cycles mesh_cycles) {
-  MemoryAccess& access = *std::exchange(access_, nullptr);
-  access.mesh_cycles = mesh_cycles;
-  const std::size_t place = access.address % line_bytes / sizeof(Word);
-  Word word = access.old_value = store_.read(line.data)[place];
-  switch (access.kind) {
-    case AccessKind::Load:
-    case AccessKind::Own:
-      break;
-    case AccessKind::Store:
-    case AccessKind::Swap:
-      word = access.operand;
-      break;
-    case AccessKind::CompareAndSwap:
-      if (word == access.expected) word = access.operand;
-      break;
-    case AccessKind::FetchAndAdd:
-      word += access.operand;
-      break;
+  if (hit_table_) {
+    hit_table_->touch(line);
+  } else {
+    array_.touch(line);
   }
-  if (word != access.old_value) store_.edit(line.data)[place] = word;
+  line.prefetched = performing_ == nullptr;
+  if (line.prefetched) return;
+  MemoryAccess& access = *performing_;
+  access.mesh_cycles = mesh_cycles;
+  store_.apply(line.data, access);
+  if (line.outside_l1) bring_into_l1(line);
   if (access.holds_line) hold(line.address, never);
-  if (hit_table_) return hit_table_->touch(line);
-  array_.touch(line);
 }
 
-void L1Cache::finish_miss() {
-  listener_->miss_served();
-  if (deferred_) handle(*std::exchange(deferred_, std::nullopt));
+void L1Cache::finish_miss(const Line& line) {
+  Miss& miss = miss_on(line.address);
+  if (confirms_) {
+    Message{.type = MessageType::Confirm, .line = miss.line}.send(port_, home_of(miss.line), 0);
+  }
+  miss.line = no_line;
+  if (miss.access != nullptr) listener_of(*miss.access).miss_served();
+  if (!miss.deferred) return retry_blocked();
+  const Message demand = *std::exchange(miss.deferred, std::nullopt);
+  retry_blocked();
+  handle(demand);
 }
 
 inline void L1Cache::request(MessageType type, const Line& line) {
   Message message{.type = type, .requester = port_.node(), .line = line.address};
   if (type == MessageType::PutDirty) message.data = store_.read(line.data);
-  message.send(port_, home_of(line), 0);
+  message.send(port_, home_of(line.address), private_l2_cycles_);
 }
 
-noc::Node L1Cache::home_of(const Line& line) const {
-  return {home_tile(line.address, tile_count_), noc::Endpoint::L2};
+noc::Node L1Cache::home_of(Address line) const {
+  return {home_tile(line, tile_count_), noc::Endpoint::L2};
 }
 
 }  // namespace subutai::models

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <memory>
 #include <optional>
 
@@ -12,11 +13,16 @@
 
 namespace subutai::models {
 
-/// A private, blocking, write-back cache that runs L1Protocol. The port's endpoint makes it a data
-/// or an instruction cache.
+/// A private write-back cache that runs L1Protocol. The port's endpoint makes it a data or an
+/// instruction cache. Beside the core's miss, it can have a store buffer's and prefetches in
+/// flight.
+///
+/// With a private L2, the protocol runs on that cache's lines. The L1 is then a subset of them, and
+/// decides only how long a hit takes.
 ///
 /// The listener hears line_lost() for every line that leaves: for an eviction inside start(), and
-/// for a line that another cache was already waiting for straight after miss_served().
+/// for a line that another cache was already waiting for straight after miss_served(). It hears the
+/// same after a far atomic, which leaves no copy to spin on.
 class L1Cache final : public CachePort {
  public:
   using State = L1Protocol::State;
@@ -35,12 +41,13 @@ class L1Cache final : public CachePort {
   HitTable& hit_table();
   /// Enters a line in the hit table, unless the access would miss. `host` is the line's first byte.
   bool enter(Address virtual_line, Address line, std::byte* host, bool is_store, bool writable);
+  bool has_far_atomics() const { return atomic_placement_ != AtomicPlacement::AllNear; }
   void count_hits(std::uint64_t hits) { stats_.hits += hits; }
   /// In HitTable::uses(), the latest use of any line that another cache has since demanded.
   std::uint64_t latest_contended_use() const { return latest_contended_use_; }
 
-  /// Makes a demand for a line that is here wait until cycle `until`, release() or the next
-  /// start().
+  /// Makes a demand for a line that is here wait until cycle `until`, release() or the core's
+  /// next start().
   void hold(Address line, Cycles until);
   void release();
   /// A reservation lasts while the line stays here and may be written.
@@ -65,12 +72,42 @@ class L1Cache final : public CachePort {
   struct alignas(32) Line : HitTable::Link {
     Address address = 0;
     State state = State::Invalid;
+    bool outside_l1 = false;  ///< It is in the private L2 alone.
+    bool prefetched = false;  ///< And not used since.
     LineStore::Room data{};
 
     bool present() const { return state != State::Invalid; }
+    bool is_awaited() const { return state >= State::AwaitRead; }
+    bool is_writable() const { return state == State::Exclusive || state == State::Modified; }
   };
 
-  void look_up();
+  /// A way of the L1 inside a private L2. It empties by itself when its line goes.
+  struct InnerWay {
+    Address address = 0;
+    Line* line = nullptr;
+
+    bool present() const {
+      return line != nullptr && line->address == address && line->present() && !line->outside_l1;
+    }
+  };
+
+  struct Miss {
+    Address line = no_line;
+    MemoryAccess* access = nullptr;  ///< Null for a prefetch.
+    int acks_missing = 0;  ///< Negative if some came before the reply that gives their number.
+    std::optional<Message> deferred{};  ///< A demand for the line.
+  };
+
+  /// Returns whether the access has taken effect.
+  bool look_up(MemoryAccess& access);
+  bool block(MemoryAccess& access);
+  void retry_blocked();
+  Line* victim_in(std::span<Line> set) const;
+  Miss& miss_on(Address line);
+  void begin_miss(Address line, MemoryAccess* access);
+  CacheListener& listener_of(const MemoryAccess& access) const {
+    return access.listener != nullptr ? *access.listener : *listener_;
+  }
   void replace(Line& way, Address address, L1Protocol::Event event);
   Line& free_buffer_entry();
 
@@ -81,22 +118,35 @@ class L1Cache final : public CachePort {
   template <L1Protocol::Action Action>
   void act(Line& line, const Message& cause);
   void perform(Line& line, Cycles mesh_cycles);
-  void finish_miss();
+  void finish_miss(const Line& line);
   void request(MessageType type, const Line& line);
-  noc::Node home_of(const Line& line) const;
+  noc::Node home_of(Address line) const;
+
+  // What the default chip lacks, in l1_options.cpp.
+  void bring_into_l1(Line& line);
+  void prefetch_after(Address line);
+  bool goes_far(const MemoryAccess& access, const Line* line) const;
+  void begin_far_atomic(MemoryAccess& access);
+  void end_far_atomic(const Message& reply);
 
   noc::Port& port_;
   Wheel& wheel_;
   Divisor tile_count_;
-  Cycles hit_cycles_;
+  Cycles private_l2_cycles_;  ///< 0 without one.
+  Cycles reply_cycles_;
+  std::uint32_t prefetch_lines_;
+  AtomicPlacement atomic_placement_;
+  bool confirms_;
   CacheListener* listener_ = nullptr;
   CacheArray<Line> array_;
   LineStore store_;
   std::vector<Line> write_back_buffer_;
   TransitionTable<L1Protocol> table_;
 
-  MemoryAccess* access_ = nullptr;  ///< The core's access, until it takes effect.
-  int acks_missing_ = 0;  ///< Negative if some came before the reply that gives their number.
+  MemoryAccess* performing_ = nullptr;  ///< The access of the transition in progress.
+  boost::container::small_vector<Miss, 1> misses_;
+  /// Accesses that wait for a line to arrive or to leave, or for a way.
+  boost::container::small_vector<MemoryAccess*, 2> blocked_;
   L1Stats stats_;
 
   std::unique_ptr<HitTable> hit_table_;  ///< Made at first use, since traces need none.
@@ -105,7 +155,7 @@ class L1Cache final : public CachePort {
   Address held_line_ = no_line;
   Cycles held_until_ = 0;
   std::optional<Message> held_demand_;
-  std::optional<Message> deferred_;  ///< A demand for the line that the current miss waits for.
+  std::optional<CacheArray<InnerWay>> inner_;
   Event hold_ends_ = Event::calling<&L1Cache::release>(this);
 };
 

@@ -13,7 +13,7 @@ struct L1Protocol {
     Shared,
     Exclusive,
     Modified,
-    // The one miss in flight.
+    // A miss in flight.
     AwaitRead,   ///< Asked for a readable copy.
     AwaitWrite,  ///< Asked for ownership, and has no copy.
     AwaitGrant,  ///< Asked for ownership, and has a shared copy.
@@ -53,15 +53,15 @@ struct L1Protocol {
 
   enum class Action : std::uint8_t {
     None,
-    Perform,       ///< Let the core's access take effect.
+    Perform,       ///< Let the access take effect. A prefetch has none.
     GetShared,     ///< Ask the home bank for a readable copy.
     GetModified,   ///< Ask it for ownership.
     PutClean,      ///< Tell it that an unmodified copy is evicted.
     PutDirty,      ///< Send it the data of a modified copy that is evicted.
     Fill,          ///< Store the message's data.
-    Finish,        ///< Tell the core that its miss is served, then obey a deferred demand.
+    Finish,        ///< Report that the miss is served, then obey a deferred demand.
     Defer,         ///< Keep the demand until the miss is served.
-    Retry,         ///< Start the access, if any, that waited for this line to leave.
+    Retry,         ///< Start any access that waited for this line to leave.
     SendAck,       ///< To the requester.
     SendShared,    ///< The data, to the requester.
     SendModified,  ///< The data and ownership, to the requester.

@@ -11,6 +11,9 @@ L2Bank::L2Bank(noc::Port& port, Wheel& wheel, const MemoryParams& params, std::u
       wheel_(wheel),
       hit_cycles_(params.l2.hit_cycles),
       occupancy_cycles_(params.directory_occupancy_cycles),
+      atomic_cycles_(params.far_atomic_cycles),
+      awaits_confirmation_(params.home_awaits_confirmation),
+      forwards_(params.home_forwards),
       array_(params.l2, tile_count),
       holders_(tile_count),
       controller_tiles_(params.controller_tiles) {
@@ -93,6 +96,9 @@ void L2Bank::complete(const Message& reply, noc::Node sender) {
     case MessageType::OwnerDirty:
       apply(*line, E::OwnerDirty, reply);
       break;
+    case MessageType::Confirm:
+      apply(*line, E::Confirm, reply);
+      break;
     case MessageType::InvalidateAck:
       holders_.erase(line->holders, sender);
       apply(*line, line->holders.empty() ? E::LastAck : E::Ack, reply);
@@ -113,6 +119,8 @@ void L2Bank::enqueue(Line& line, const Message& request) {
 
 DirectoryProtocol::Event L2Bank::classify_request(const Line& line, const Message& request) const {
   using E = DirectoryProtocol::Event;
+  if (request.type == MessageType::Atomic) return E::Atomic;
+  if (!forwards_ && line.state == State::Owned && !request.is_put()) return E::Reclaim;
   if (request.type == MessageType::GetShared) {
     return request.requester.endpoint == noc::Endpoint::L1Instruction ? E::ReadCode : E::Read;
   }
@@ -191,10 +199,23 @@ template <DirectoryProtocol::Action Action>
       send_to_holders(line, cause.followed_by(M::ForwardWrite));
       break;
     case A::RecallSharers:
-      recall(M::Invalidate, line, cause);
-      break;
     case A::RecallOwner:
-      recall(M::Recall, line, cause);
+      ++stats_.recalls;
+      demand_for_bank(Action == A::RecallOwner ? M::Recall : M::Invalidate, line, cause);
+      break;
+    case A::TakeFromSharers:
+    case A::TakeFromOwner:
+      stats_.invalidations += line.holders.size();
+      demand_for_bank(Action == A::TakeFromOwner ? M::Recall : M::Invalidate, line, cause);
+      break;
+    case A::Forget:
+      holders_.clear(line.holders);
+      break;
+    case A::Operate:
+      operate(line, cause);
+      break;
+    case A::Unblock:
+      line.unconfirmed = false;
       break;
     case A::Own:
       holders_.clear(line.holders);
@@ -210,6 +231,21 @@ template <DirectoryProtocol::Action Action>
 
 void L2Bank::add_holder(Line& line, noc::Node cache) {
   holders_.insert(line.holders, cache);
+  line.unconfirmed = awaits_confirmation_;
+  count_use(line);
+}
+
+void L2Bank::operate(Line& line, const Message& request) {
+  MemoryAccess& access = request.carried();
+  store_.apply(line.data, access);
+  line.dirty = true;
+  count_use(line);
+  free_at_ += atomic_cycles_;
+  reply_delay_ += atomic_cycles_;
+  send(request.requester, request.followed_by(MessageType::AtomicDone, request.data));
+}
+
+void L2Bank::count_use(Line& line) {
   array_.touch(line);
   if (!std::exchange(line.just_fetched, false)) ++stats_.hits;
 }
@@ -224,8 +260,7 @@ void L2Bank::drop(Line& line) {
   }
 }
 
-void L2Bank::recall(MessageType demand, const Line& line, const Message& cause) {
-  ++stats_.recalls;
+void L2Bank::demand_for_bank(MessageType demand, const Line& line, const Message& cause) {
   send_to_holders(line, {.type = demand,
                          .requester = port_.node(),
                          .line = line.address,

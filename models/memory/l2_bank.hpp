@@ -46,9 +46,10 @@ class L2Bank {
     State state = State::Absent;
     bool dirty = false;
     bool just_fetched = false;  ///< If so, its next use is the miss that fetched it, not a hit.
+    bool unconfirmed = false;
 
     bool present() const { return state != State::Absent; }
-    bool in_transition() const { return state >= State::Fetching; }
+    bool in_transition() const { return state >= State::Fetching || unconfirmed; }
   };
 
   void serve(const Message& request);
@@ -61,8 +62,10 @@ class L2Bank {
   template <DirectoryProtocol::Action Action>
   void act(Line& line, const Message& cause);
   void add_holder(Line& line, noc::Node cache);
+  void count_use(Line& line);
+  void operate(Line& line, const Message& request);
   void drop(Line& line);
-  void recall(MessageType demand, const Line& line, const Message& cause);
+  void demand_for_bank(MessageType demand, const Line& line, const Message& cause);
   void send_to_holders(const Line& line, const Message& message);
   void send_to_memory(const Message& message);
   void send(noc::Node destination, const Message& message);
@@ -71,6 +74,9 @@ class L2Bank {
   Wheel& wheel_;
   Cycles hit_cycles_;
   Cycles occupancy_cycles_;
+  Cycles atomic_cycles_;
+  bool awaits_confirmation_;
+  bool forwards_;
   CacheArray<Line> array_;
   TransitionTable<DirectoryProtocol> table_;
 

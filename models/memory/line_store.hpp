@@ -28,6 +28,12 @@ class LineStore {
     if (room != Room::Zeros || !is_zero(data)) edit(room) = data;
   }
 
+  void apply(Room& room, MemoryAccess& access) {
+    const std::size_t place = access.address % line_bytes / sizeof(Word);
+    const Word word = access.apply_to(read(room)[place]);
+    if (word != access.old_value) edit(room)[place] = word;
+  }
+
  private:
   std::vector<LineData> rooms_{1};
 };

@@ -13,4 +13,11 @@ std::vector<TileId> default_controller_tiles(std::uint32_t width, std::uint32_t 
   return {tiles.begin(), tiles.end()};
 }
 
+std::vector<TileId> corner_tiles(std::uint32_t width, std::uint32_t height) {
+  std::set<TileId> tiles;
+  for (const std::uint32_t tile : {0U, width - 1, width * (height - 1), width * height - 1})
+    tiles.insert(static_cast<TileId>(tile));
+  return {tiles.begin(), tiles.end()};
+}
+
 }  // namespace subutai::models

@@ -15,6 +15,14 @@ struct CacheParams {
   std::uint64_t lines() const { return std::uint64_t{size_kib} * 1024 / line_bytes; }
 };
 
+/// Where an atomic runs: near, in the requester's L1, or far, at the line's home. The names are
+/// those of Arm's CHI.
+enum class AtomicPlacement : std::uint8_t {
+  AllNear,
+  UniqueNear,   ///< Near only if the L1 may write the line already.
+  PresentNear,  ///< Near only if the L1 has a copy.
+};
+
 struct MemoryParams {
   CacheParams l1d{32, 4, 1};
   CacheParams l1i{32, 4, 1};
@@ -27,10 +35,30 @@ struct MemoryParams {
   /// A read takes up to this much longer, by a draw from `seed`.
   std::uint32_t memory_jitter_cycles = 0;
   std::uint64_t seed = 1;
+
+  // The default chip has none of the mechanisms below.
+  CacheParams private_l2{0, 8, 10};  ///< Behind each data cache, unless its size is 0.
+  std::uint32_t store_buffer_entries = 0;
+  std::uint32_t prefetch_lines = 0;
+  Cycles atomic_cycles = 1;  ///< What an atomic on a word takes, if the L1's hit time is 1.
+  /// A home serves no other request for a line until the last requester has confirmed its reply.
+  bool home_awaits_confirmation = false;
+  /// If false, an owner's line returns to its home before another L1 gets it.
+  bool home_forwards = true;
+  AtomicPlacement atomic_placement = AtomicPlacement::AllNear;
+  std::uint32_t far_atomic_cycles = 0;
+
+  /// The outermost of a core's own data caches, which is the one that the directory knows.
+  const CacheParams& coherent_data_cache() const {
+    return private_l2.size_kib > 0 ? private_l2 : l1d;
+  }
 };
 
 /// The middle tile of each edge of the mesh, in rising order; fewer than four where they coincide.
 std::vector<TileId> default_controller_tiles(std::uint32_t width, std::uint32_t height);
+
+/// The same for the corners.
+std::vector<TileId> corner_tiles(std::uint32_t width, std::uint32_t height);
 
 /// The tile whose L2 bank keeps `address`. Consecutive lines go to consecutive tiles.
 constexpr TileId home_tile(Address address, Divisor tile_count) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 
 #include "models/memory_access.hpp"
 #include "noc/port.hpp"
@@ -21,6 +22,7 @@ enum class MessageType : std::uint8_t {
   GetModified,
   PutClean,
   PutDirty,
+  Atomic,
   // Demands, from the home bank to an L1 that holds the line.
   Invalidate,
   ForwardRead,
@@ -33,6 +35,9 @@ enum class MessageType : std::uint8_t {
   Grant,
   InvalidateAck,
   PutAck,
+  AtomicDone,
+  // From the requester to a home bank that awaits it.
+  Confirm,
   // The owner's reply to the home bank, after ForwardRead or Recall.
   OwnerClean,
   OwnerDirty,
@@ -43,6 +48,7 @@ enum class MessageType : std::uint8_t {
 };
 
 inline constexpr std::uint32_t control_message_bits = 96;
+inline constexpr std::uint32_t word_message_bits = 160;
 inline constexpr std::uint32_t data_message_bits = 576;
 
 /// The body of a coherence packet.
@@ -81,9 +87,12 @@ struct Message {
 
   bool is_put() const { return type == MessageType::PutClean || type == MessageType::PutDirty; }
   bool is_demand() const { return type >= MessageType::Invalidate && type <= MessageType::Recall; }
-  bool is_request() const {
-    return type == MessageType::GetShared || type == MessageType::GetModified || is_put();
-  }
+  bool is_request() const { return type <= MessageType::Atomic; }
+
+  // In an Atomic and its reply, the access's address on the host stands for its operand and its
+  // result. No simulated time depends on that address.
+  void carry(MemoryAccess& access) { data[0] = std::bit_cast<Word>(&access); }
+  MemoryAccess& carried() const { return *std::bit_cast<MemoryAccess*>(data[0]); }
 
   std::uint32_t bits() const {
     switch (type) {
@@ -95,6 +104,9 @@ struct Message {
       case MessageType::MemoryWrite:
       case MessageType::MemoryData:
         return data_message_bits;
+      case MessageType::Atomic:
+      case MessageType::AtomicDone:
+        return word_message_bits;
       default:
         return control_message_bits;
     }

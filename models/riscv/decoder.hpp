@@ -62,7 +62,9 @@ struct Instruction {
   Address next_pc() const { return op.pc + bytes; }
   Address target_pc() const { return op.pc + op.imm; }
   Cycles cycles(const HartParams& params) const {
-    return encoding->cycles != nullptr ? params.*encoding->cycles : 1;
+    const bool is_split = op.pc % 4 + bytes > 4;
+    return (encoding->cycles != nullptr ? params.*encoding->cycles : 1) + params.fetch_cycles +
+           (is_split ? params.split_fetch_cycles : 0);
   }
 };
 

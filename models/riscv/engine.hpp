@@ -39,6 +39,7 @@ class Engine {
   models::HitTable* fetches = nullptr;
   CodeCache* code;
   Tally taken_penalty = 0;
+  bool may_have_buffered_stores = false;
   FloatState floats;
 
   // None is inlined, so that a handler needs no frame.
@@ -57,6 +58,7 @@ class Engine {
 
   [[gnu::noinline]] void borrow_host_floats(const Op* op, Tally tally);
   [[gnu::noinline]] void access_csr(const Op* op, Tally tally, Function update, bool is_immediate);
+  [[gnu::noinline]] void fence(const Op* op, Tally tally);
   [[gnu::noinline]] void fence_instructions(const Op* op, Tally tally);
   [[gnu::noinline]] void call_system(const Op* op, Tally tally);
   [[gnu::noinline]] void call_hook(const Op* op, Tally tally);
@@ -146,7 +148,13 @@ class Engine {
   bool refill(Address address, Address bytes, Use use, Tally unsettled = 0);
   Tally unsettled_at(const Op* op, Tally tally) const { return tally + op->before - slice_start_; }
   std::byte* reach(Address address, Use use, bool keeps_line = false);
+  std::byte* reach_through_buffer(Address address);
   void miss(Address physical, Use use);
+  void wait_for_cache(Use use, models::MemoryAccess& access);
+  void drain_stores();
+  void operate(std::byte* host, const Op& own, Address bytes, Function function);
+  void operate_near_or_far(const Op& own, Address bytes, Function function);
+  void report_to_observer(Address physical);
   bool transfer(Address address, Address bytes, Use use, std::uint64_t& value);
   void fetch_with_waiting(const Op* op, Tally tally);
   void load_with_waiting(const Op* op, Tally tally, Address bytes, Function extend,

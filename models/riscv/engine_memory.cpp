@@ -129,16 +129,48 @@ std::byte* Engine::reach(Address address, Use use, bool keeps_line) {
 // The cache holds the line until reach() releases it, in the same cycle. Otherwise a demand that
 // was already waiting would take it before the hart has made its access.
 void Engine::miss(Address physical, Use use) {
-  catch_up();
   models::MemoryAccess access = permission_for(physical, use);
   access.holds_line = true;
+  wait_for_cache(use, access);
+}
+
+void Engine::wait_for_cache(Use use, models::MemoryAccess& access) {
+  catch_up();
   stalled_since_ = core_->now();
   core_->acquire(use == Use::Fetch ? core_->instruction_cache() : core_->data_cache(), access);
-  stats_.stall_cycles += core_->now() - std::exchange(stalled_since_, never);
+  const Cycles stall = core_->now() - std::exchange(stalled_since_, never);
+  stats_.stall_cycles += stall;
   refresh();
-  if (use == Use::Fetch) return;
-  ++stats_.data_misses;
+  if (use == Use::Fetch || access.kind == models::AccessKind::Fence) return;
+  if (stall > 0 || access.kind == models::AccessKind::Write) ++stats_.data_misses;
   lead_ += extra_hit_cycles_;
+}
+
+// The store's bytes are written at once, and the buffer then gets the line in its own time. Whoever
+// sleeps on the old bytes is woken by that.
+std::byte* Engine::reach_through_buffer(Address address) {
+  const Page* page = translate(address, Use::Store);
+  if (page == nullptr || enter(address, Use::Store, *page)) return reach(address, Use::Store);
+  models::MemoryAccess store{models::AccessKind::Write, physical_line(*page, address)};
+  wait_for_cache(Use::Store, store);
+  may_have_buffered_stores = true;
+  report_to_observer(store.address);
+  page = translate(address, Use::Store);
+  return page != nullptr && timed_ ? page->host + address % page_bytes : reach(address, Use::Store);
+}
+
+void Engine::report_to_observer(Address physical) {
+  if (observation_) observation_->observer.accessed(physical, Use::Store, lead_);
+}
+
+void Engine::drain_stores() {
+  if (!std::exchange(may_have_buffered_stores, false)) return;
+  models::MemoryAccess fence{models::AccessKind::Fence};
+  wait_for_cache(Use::Store, fence);
+}
+
+void Engine::fence(const Op* op, Tally tally) {
+  perform(op, tally, [this](const Op&) { drain_stores(); });
 }
 
 // An access that crosses lines gets one after the other, and then takes effect at once or not at
@@ -146,7 +178,9 @@ void Engine::miss(Address physical, Use use) {
 bool Engine::transfer(Address address, Address bytes, Use use, std::uint64_t& value) {
   const Address first_bytes = std::min(bytes, line_bytes - address % line_bytes);
   const bool crosses = first_bytes < bytes;
-  std::byte* first = reach(address, use);
+  const bool is_buffered =
+      use == Use::Store && timed_ && !crosses && core_->data_cache().buffers_stores;
+  std::byte* first = is_buffered ? reach_through_buffer(address) : reach(address, use);
   if (first == nullptr) return false;
   std::byte* second = first;
   if (crosses) {
@@ -218,16 +252,40 @@ void Engine::amo(const Op* op, Tally tally, Address bytes, Function function) {
     const Address address = x[own.rs1];
     if (!is_aligned(address, bytes)) return;
     expect_others();
+    drain_stores();
     if (timed_) catch_up();
-    std::byte* host = reach(address, Use::Store);
-    if (host == nullptr) return;
-    const std::uint64_t old = read_atomic(host, bytes);
-    const std::uint64_t result = function(old, extend_atomic(x[own.rs2], bytes));
-    std::memcpy(host, &result, bytes);
-    x[own.rd] = old;
-    if (extend_atomic(result, bytes) == old) return note_poll(address, old);
-    last_poll_.reset();
+    if (timed_ && l1d_->has_far_atomics()) return operate_near_or_far(own, bytes, function);
+    if (std::byte* host = reach(address, Use::Store)) operate(host, own, bytes, function);
   });
+}
+
+void Engine::operate(std::byte* host, const Op& own, Address bytes, Function function) {
+  const Address address = x[own.rs1];
+  const std::uint64_t old = read_atomic(host, bytes);
+  const std::uint64_t result = function(old, extend_atomic(x[own.rs2], bytes));
+  std::memcpy(host, &result, bytes);
+  x[own.rd] = old;
+  if (extend_atomic(result, bytes) == old) return note_poll(address, old);
+  last_poll_.reset();
+}
+
+// The bytes change when a cache says so. At the home, that is while no L1 has the line, so no hart
+// can go to sleep on the old value afterwards.
+void Engine::operate_near_or_far(const Op& own, Address bytes, Function function) {
+  const Address address = x[own.rs1];
+  const Page* page = translate(address, Use::Store);
+  if (page == nullptr) return trap(Trap::Cause::StoreFault, address);
+  models::EffectOf effect([&] {
+    const Page* by_now = translate(address, Use::Store);
+    if (by_now == nullptr) return trap(Trap::Cause::StoreFault, address);
+    operate(by_now->host + address % page_bytes, own, bytes, function);
+    if (!mmu_.timed()) translations_.wake(address, address + 1);
+  });
+  models::MemoryAccess access{.kind = models::AccessKind::Atomic,
+                              .address = physical_line(*page, address),
+                              .effect = &effect};
+  wait_for_cache(Use::Store, access);
+  report_to_observer(access.address);
 }
 
 void Engine::load_reserved(const Op* op, Tally tally, Address bytes) {
@@ -238,6 +296,7 @@ void Engine::load_reserved(const Op* op, Tally tally, Address bytes) {
     // chip.
     reservation_.reset();
     expect_others();
+    drain_stores();
     if (timed_ || lead_ >= lead_allowed()) catch_up();
     l1d_->release();
     if (must_stop()) return trap(Trap::Cause::Interrupt);

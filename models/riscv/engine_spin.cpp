@@ -70,7 +70,8 @@ std::optional<Engine::Round> Engine::cost_of_round() {
   }
   Address line = models::line_of(loop_->steps().back().instruction.next_pc() - 1);
   for (const auto& [instruction, taken] : loop_->steps()) {
-    round.cycles += (taken ? params_.taken_branch_cycles : instruction.cycles(params_)) * slowness_;
+    round.cycles +=
+        (instruction.cycles(params_) + (taken ? params_.taken_branch_cycles - 1 : 0)) * slowness_;
     for (const Address address : {instruction.op.pc, instruction.next_pc() - 1}) {
       if (std::exchange(line, models::line_of(address)) == models::line_of(address)) continue;
       if (!refill(address, 1, Use::Fetch)) return std::nullopt;

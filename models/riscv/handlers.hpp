@@ -136,10 +136,11 @@ struct Store : Kind<Format::S, Role::Other> {
   }
 };
 
-/// Memory is sequentially consistent, so a fence has nothing to order.
+/// Memory is sequentially consistent, so a fence only waits for a store buffer.
 struct Fence : Kind<Format::I, Role::Fence> {
   template <Handler Next>
   static void run(Engine& hart, const Op* op, Tally tally, Value /*rs1*/) {
+    if (hart.may_have_buffered_stores) return hart.fence(op, tally);
     Next(hart, op + 1, tally, 0);
   }
 };

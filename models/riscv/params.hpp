@@ -27,6 +27,10 @@ struct HartParams {
 
   /// For all harts of an address space together. See Mmu::at_limit().
   std::optional<std::uint64_t> most_instructions{};
+  /// Added to every instruction, on a core that does not fetch ahead.
+  Cycles fetch_cycles = 0;
+  /// Added to one that lies in two aligned 32-bit words.
+  Cycles split_fetch_cycles = 0;
 };
 
 }  // namespace subutai::riscv

@@ -24,13 +24,34 @@ void check_cache(std::string_view key, const models::CacheParams& cache) {
 void check_cache_sets(const models::MemoryParams& memory, const noc::MeshParams& mesh) {
   constexpr std::uint64_t max_sets = 1 << 25;
   std::uint64_t sets = 0;
-  for (const auto& cache : {memory.l1d, memory.l1i, memory.l2})
+  for (const auto& cache : {memory.l1d, memory.l1i, memory.l2, memory.private_l2})
     sets += cache.lines() / cache.ways * mesh.tile_count();
   if (sets <= max_sets) return;
   throw InputError(
       "cache: the caches of {} tiles have {} sets in all, and the limit is {}; lower a size_kib "
       "or raise its ways",
       mesh.tile_count(), sets, max_sets);
+}
+
+void check_private_l2(const models::MemoryParams& memory) {
+  const std::uint32_t size_kib = memory.private_l2.size_kib;
+  check_cache("cache.private_l2", memory.private_l2);
+  if (size_kib == 0 || size_kib >= memory.l1d.size_kib) return;
+  throw InputError(
+      "cache.private_l2.size_kib: it includes the L1, so {} is too small; give at least {}, or 0 "
+      "for none",
+      size_kib, memory.l1d.size_kib);
+}
+
+void resolve_cpus(Config& config) {
+  config.guest.kernel.cpu_tiles = config.cpu_tiles.value_or(std::vector<TileId>());
+  if (!config.cpu_tiles) return;
+  if (checked_tiles("os.cpu_tiles", *config.cpu_tiles, config.mesh).empty())
+    throw InputError("os.cpu_tiles: needs at least one tile");
+  for (const auto& [thread, core] : config.guest.workload.thread_cores) {
+    if (std::ranges::count(*config.cpu_tiles, core) == 0)
+      throw InputError("os.thread_cores.{}: tile {} is not in os.cpu_tiles", thread, index(core));
+  }
 }
 
 bool uses_sync_units(const guest::LibraryParams& library) {
@@ -75,9 +96,11 @@ void Config::resolve() {
     all_tiles[tile] = static_cast<TileId>(tile);
   }
   tiles_with_units = checked_tiles("sync_unit.tiles", unit_tiles.value_or(all_tiles), mesh);
+  const auto lay_out = controller_layout == ControllerLayout::Corners
+                           ? models::corner_tiles
+                           : models::default_controller_tiles;
   memory.controller_tiles = checked_tiles(
-      "memory.controller_tiles",
-      controller_tiles.value_or(models::default_controller_tiles(mesh.width, mesh.height)), mesh);
+      "memory.controller_tiles", controller_tiles.value_or(lay_out(mesh.width, mesh.height)), mesh);
   if (memory.controller_tiles.empty())
     throw InputError("memory.controller_tiles: needs at least one tile");
 
@@ -89,6 +112,11 @@ void Config::resolve() {
     check_tile("rcl.servers." + name, core, mesh);
 
   checked_tiles("core.slow_tiles", program.hart.slow_tiles, mesh);
+  resolve_cpus(*this);
+  mesh.clients_mhz = clock.mhz;
+  mesh.mhz = mesh_mhz.value_or(clock.mhz);
+  mesh.check();
+  memory.atomic_cycles = program.hart.atomic_cycles;
   memory.seed = seed;
   program.seed = seed;
   replay.seed = seed;
@@ -96,6 +124,7 @@ void Config::resolve() {
   check_cache("cache.l1d", memory.l1d);
   check_cache("cache.l1i", memory.l1i);
   check_cache("cache.l2", memory.l2);
+  check_private_l2(memory);
   check_cache_sets(memory, mesh);
   // The unit's settings are checked only where a unit is used, so that one configuration also
   // serves a software baseline.

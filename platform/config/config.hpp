@@ -38,6 +38,8 @@ struct EnergyParams {
   double spin_cycle_pj = 10;
 };
 
+enum class ControllerLayout : std::uint8_t { Edges, Corners };
+
 /// Everything that a run depends on besides its applications. docs/reference/settings.md says which
 /// defaults are the thesis's and which are ours.
 struct Config {
@@ -68,6 +70,9 @@ struct Config {
   std::optional<std::vector<TileId>> unit_tiles;
   std::optional<std::vector<TileId>> controller_tiles;
   std::optional<std::vector<TileId>> server_cores;
+  std::optional<std::vector<TileId>> cpu_tiles;
+  ControllerLayout controller_layout = ControllerLayout::Edges;
+  std::optional<std::uint32_t> mesh_mhz;
 
   bool is_slow(TileId tile) const { return std::ranges::count(slow_tiles, tile) > 0; }
 

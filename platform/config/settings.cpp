@@ -68,17 +68,32 @@ ValueType tile() { return whole(0, noc::MeshParams::max_side * noc::MeshParams::
 ValueType cost() { return whole(0, 1'000'000); }
 ValueType backend() { return ValueType::choice(guest::backend_names()); }
 
+bool has_costs(const guest::BackendRow& row) {
+  return !row.traits.is_free && !row.traits.is_native;
+}
+
+ValueType kernel() {
+  std::vector names{guest::kernel_by_backend, guest::common_kernel, guest::free_kernel};
+  for (const guest::BackendRow& row : guest::backend_table()) {
+    if (has_costs(row)) names.push_back(row.name);
+  }
+  return ValueType::choice(names);
+}
+
 // clang-format off
 void add_mesh(SettingTable& table, Config& config) {
   noc::MeshParams& mesh = config.mesh;
   table.add("mesh.width", mesh.width, whole(1, noc::MeshParams::max_side), "Tiles in a row. Tile (x, y) has the number x + width * y.");
   table.add("mesh.height", mesh.height, whole(1, noc::MeshParams::max_side), "Tiles in a column.");
-  table.add("clock_mhz", config.clock.mhz, whole(1, 100'000), "The one clock of the chip. `compute` is in cycles, so it speeds up too.");
+  table.add("clock_mhz", config.clock.mhz, whole(1, 100'000), "The clock of the chip. `compute` is in cycles, so it speeds up too.");
   table.add_enum("noc.model", mesh.model, {"exact", "fast"}, "How the mesh is simulated. `exact` follows each packet through every router. `fast` books its links when it is sent, which saves host time and approximates contention.");
   table.add("noc.buffer_flits", mesh.buffer_flits, whole(1, 1024), "Depth of each router input.");
   table.add("noc.flit_bits", mesh.flit_bits, whole(8, 1024), "Width of a link.");
   table.add("noc.router_cycles", mesh.router_cycles, whole(1, 100), "Length of the router's pipeline.");
   table.add("noc.link_cycles", mesh.link_cycles, whole(1, 100), "Time on a link.");
+  table.add("noc.clock_mhz", config.mesh_mhz, whole(1, 100'000), "A clock of the mesh's own, in which routers and links count their cycles. Null: `clock_mhz`.");
+  table.add("noc.tiles_per_router", mesh.tiles_per_router, whole(1, noc::MeshParams::max_side), "So many neighbours in a row share a router and its links. It must divide `mesh.width`.");
+  table.add("noc.routes_within_tile", mesh.routes_within_tile, ValueType::boolean(), "A packet for its own tile crosses the router, and does not arrive at once.");
   table.add("noc.background.rate", config.background.rate, ValueType::number(0, 1), "Synthetic traffic beside the program, in flits per tile and cycle. Host time grows with it.");
   table.add("noc.background.pattern", config.background.pattern, ValueType::choice({noc::pattern_names.begin(), noc::pattern_names.end()}), "Where that traffic goes.");
   table.add("noc.background.packet_flits", config.background.packet_flits, whole(1, 1024), "Length of its packets.");
@@ -93,13 +108,23 @@ void add_cache(SettingTable& table, const std::string& key, models::CacheParams&
 void add_memory(SettingTable& table, Config& config) {
   models::MemoryParams& memory = config.memory;
   add_cache(table, "cache.l1d", memory.l1d, "each core's data cache");
+  table.add("cache.l1d.prefetch_lines", memory.prefetch_lines, whole(0, 16), "How many of the following lines it asks for at a miss, and at the first use of a prefetched line.");
   add_cache(table, "cache.l1i", memory.l1i, "each core's instruction cache");
+  table.add("cache.private_l2.size_kib", memory.private_l2.size_kib, whole(0, 65'536), "Size of a second data cache for each core, between its L1 and the shared banks. 0: none.");
+  table.add("cache.private_l2.ways", memory.private_l2.ways, whole(1, 64), "Its associativity.");
+  table.add("cache.private_l2.hit_cycles", memory.private_l2.hit_cycles, whole(1, 1000), "What it adds to each L1 miss, and to each answer to another cache.");
   add_cache(table, "cache.l2", memory.l2, "each tile's bank of the shared L2");
   table.add("cache.l2.occupancy_cycles", memory.directory_occupancy_cycles, whole(1, 1000), "Time between two messages that a bank starts on.");
+  table.add("cache.l2.awaits_confirmation", memory.home_awaits_confirmation, ValueType::boolean(), "A bank serves no other request for a line until the last requester has confirmed its reply.");
+  table.add("cache.l2.forwards", memory.home_forwards, ValueType::boolean(), "An owner sends its line straight to the requester. If false, the line returns to its bank first.");
+  table.add_enum("cache.atomics", memory.atomic_placement, {"all_near", "unique_near", "present_near"}, "Which atomics run in the L1: all, those on a line that it may write, or those on a line that it has. The others run at the line's bank.");
+  table.add("cache.l2.atomic_cycles", memory.far_atomic_cycles, whole(0, 1000), "What such an atomic adds to the bank's time and occupancy.");
   table.add("memory.latency_cycles", memory.memory_latency_cycles, whole(1, 100'000), "A controller's time for a read.");
   table.add("memory.jitter_cycles", memory.memory_jitter_cycles, whole(0, 100'000), "Each read takes up to this much longer, by a draw from `seed`. A few cycles change how a program's threads interleave.");
   table.add("memory.bytes_per_cycle", memory.memory_bytes_per_cycle, whole(1, 64), "A controller's bandwidth.");
-  table.add("memory.controller_tiles", config.controller_tiles, ValueType::list_of(tile()), "Tiles with a memory controller. Null: the middle of each edge.");
+  table.add("memory.controller_tiles", config.controller_tiles, ValueType::list_of(tile()), "Tiles with a memory controller. Null: as `memory.controller_layout` says.");
+  table.add_enum("memory.controller_layout", config.controller_layout, {"edges", "corners"}, "The controllers are in the middle of each edge, or at the corners.");
+  table.add("core.store_buffer_entries", memory.store_buffer_entries, whole(0, 1024), "Stores that may wait for their lines while the core goes on. 0: it waits for each.");
 }
 
 void add_sync(SettingTable& table, Config& config) {
@@ -138,6 +163,7 @@ void add_locks(SettingTable& table, Config& config) {
   table.add_enum("locks.barrier", locks.barrier, {"futex", "central", "dissemination"}, "The barrier of every software back end. The last two spin.");
   table.add("locks.yield_while_spinning", locks.yield_while_spinning, ValueType::boolean(), "A spinning thread gives its core to any other that wants it.");
   table.add("locks.futex_spin_cycles", locks.futex_spin_cycles, whole(0, 1'000'000'000), "How long a futex mutex, barrier or condition spins before it sleeps.");
+  table.add_enum("locks.broadcast", locks.broadcast, {"wake_all", "requeue"}, "A futex condition's broadcast wakes every waiter, or else wakes one and moves the rest to the mutex, as glibc did before 2.25.");
   table.add("locks.backoff_max_cycles", locks.backoff_max_cycles, count, "The longest pause of a `backoff` lock after a failed try.");
   table.add("locks.mcs_tp.longest_section_us", locks.longest_section_us, count, "A waiter yields if the owner has held the lock for longer.");
   table.add("locks.mcs_tp.stamp_us", locks.stamp_us, count, "A waiter with an older stamp is passed over.");
@@ -195,17 +221,21 @@ void add_scheduler(SettingTable& table, guest::KernelParams& kernel) {
 }
 
 // clang-format off
-void add_os(SettingTable& table, guest::GuestParams& guest) {
+void add_os(SettingTable& table, Config& config) {
+  guest::GuestParams& guest = config.guest;
   add_scheduler(table, guest.kernel);
   table.add("os.timeslot_us", guest.kernel.timeslot_us, whole(1, 10'000'000), "How long a thread keeps a core that another wants.");
   table.add_enum("os.balancing", guest.kernel.balancing.policy, {"never", "always", "cost_aware"}, "When a thread that waits for its core moves to an idle one.");
   table.add("os.balancing_line_cycles", guest.kernel.balancing.line_cycles, cost(), "What `cost_aware` expects one line of a working set to cost on the new core.");
   table.add("os.thread_cores", guest.workload.thread_cores, tile(), "A core for single threads. A key is THREAD, or APPLICATION:THREAD with applications counted from 0.");
+  table.add("os.cpu_tiles", config.cpu_tiles, ValueType::list_of(tile()), "The tile of each CPU, in the order of their numbers, which is also the order in which threads get them. Other cores run no application. Null: every tile.");
+  table.add("os.idle_exit_cycles", guest.kernel.idle_exit_cycles, cost(), "How long a halted core takes to start again.");
+  table.add("os.kernel", guest.library.kernel, kernel(), "Whose costs apply. `by_backend`: each back end's own. `common`: `os.costs` for all. A back end's name: that one's for all. `free`: the kernel takes no time, as in a simulator that emulates system calls.");
   for (const CostRow& row : cost_rows) {
     table.add(fmt::format("os.costs.{}", row.name), guest.library.costs.*row.field, cost(), std::string(row.description));
   }
   for (const guest::BackendRow& backend_row : guest::backend_table()) {
-    if (backend_row.traits.is_free || backend_row.traits.is_native) continue;
+    if (!has_costs(backend_row)) continue;
     for (const CostRow& row : cost_rows) table.rows.push_back(cost_override(guest.library.cost_overrides, backend_row.name, row));
   }
 }
@@ -237,7 +267,9 @@ void add_programs(SettingTable& table, guest::ProgramParams& program) {
   table.add("core.float_cycles", hart.float_cycles, latency, "A floating-point operation.");
   table.add("core.float_divide_cycles", hart.float_divide_cycles, latency, "A floating-point division or square root.");
   table.add("core.taken_branch_cycles", hart.taken_branch_cycles, latency, "A taken branch or a jump.");
-  table.add("core.atomic_cycles", hart.atomic_cycles, latency, "An atomic instruction.");
+  table.add("core.atomic_cycles", hart.atomic_cycles, latency, "An atomic instruction, also in a back end or the kernel.");
+  table.add("core.fetch_cycles", hart.fetch_cycles, whole(0, 1000), "Added to every instruction, for a core that does not fetch ahead.");
+  table.add("core.split_fetch_cycles", hart.split_fetch_cycles, whole(0, 1000), "Added to one that lies in two aligned 32-bit words.");
   table.add("core.reservation_cycles", hart.reservation_cycles, whole(1, 100'000), "How long after a load-reserved the core may keep the line from other caches, so that its store-conditional can succeed.");
   table.add("core.quantum_cycles", hart.quantum_cycles, whole(1, 1'000'000), "How far a core that executes a program may run ahead of the chip on cache hits. Less is more exact, and takes more host time.");
   table.add("core.slow_tiles", hart.slow_tiles, ValueType::list_of(tile()), "Tiles whose core executes programs more slowly.");
@@ -271,7 +303,7 @@ std::vector<Setting> settings_of(Config& config) {
   add_memory(table, config);
   add_sync(table, config);
   add_locks(table, config);
-  add_os(table, config.guest);
+  add_os(table, config);
   add_report(table, config);
   add_run(table, config);
   add_programs(table, config.program);

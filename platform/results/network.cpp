@@ -84,7 +84,7 @@ FieldTables document_network() {
            {{"busiest_link_utilization", "", "The highest `utilization` of any link"},
             {"links[].from", "", "The tile where the link starts"},
             {"links[].to", "", "The tile where it ends"},
-            {"links[].utilization", "", "Its flits over the cycles of the run"},
+            {"links[].utilization", "", "Its flits over the mesh's cycles in the run"},
             {"links[].sync_flits", "flits", "Its flits of sync traffic"},
             {"links[].coherence_flits", "flits", "Its flits of coherence traffic"},
             {"links[].kernel_flits", "flits", "Its flits of kernel traffic"},

@@ -39,13 +39,16 @@ Json make_results(const FinishedRun& run, std::size_t max_objects, bool per_tile
   warn_of_refusals(run, warnings);
   warn_of_skipped_passes(run, warnings);
   results["fallbacks"] = describe_fallbacks(run, warnings);
-  results["noc"] = describe_noc(run.hardware.mesh, run.end, clock, per_tile);
+  results["noc"] =
+      describe_noc(run.hardware.mesh, Clock{run.config.mesh.mhz}.from_cycles_of(clock, run.end),
+                   clock, per_tile);
   warn_of_saturation(run, warnings);
   results["cores"] = describe_cores(run.hardware, clock);
   results["caches"] = describe_caches(run.hardware, clock);
   results["tiles"] = per_tile ? describe_tiles(run.hardware, clock) : Json::array();
   results["replay"] = describe_replay(run);
   results["scheduler"] = describe_scheduler(run);
+  warn_of_unequal_kernels(run.config, warnings);
   results["placement"] = describe_placement(run);
   results["neoconditions"] = describe_neoconditions(run);
   results["undelegated"] = describe_undelegated(run);

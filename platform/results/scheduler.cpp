@@ -2,6 +2,8 @@
 
 #include "platform/results/sections.hpp"
 
+#include <set>
+
 namespace subutai::platform {
 
 Json describe_scheduler(const FinishedRun& run) {
@@ -14,6 +16,25 @@ Json describe_scheduler(const FinishedRun& run) {
   json["barrier_aware"]["hints"] = units.straggler_hints.value();
   json["grants_out_of_order"] = units.grants_out_of_order.value();
   return json;
+}
+
+void warn_of_unequal_kernels(const Config& config, Json& warnings) {
+  const guest::LibraryParams& library = config.guest.library;
+  const guest::BackendTraits traits = guest::backend_named(library.backend).traits;
+  if (library.kernel != guest::kernel_by_backend || traits.is_free) return;
+  // A back end's library call and system call are its own affair. The rest is the whole kernel's.
+  std::set<std::string> with_kernels;
+  for (const guest::CostOverride& change : library.cost_overrides) {
+    if (change.cost != &guest::Costs::library_call_cycles &&
+        change.cost != &guest::Costs::system_call_cycles)
+      with_kernels.insert(change.backend);
+  }
+  if (with_kernels.empty() || with_kernels.contains(traits.is_native ? "futex" : library.backend))
+    return;
+  warnings.push_back(fmt::format(
+      "os.backend_costs has a kernel for {0} but none for {1}, so a speedup of {1} compares "
+      "kernels too; set os.kernel={2} to run all back ends on one",
+      fmt::join(with_kernels, " and "), library.backend, *with_kernels.begin()));
 }
 
 FieldTables document_scheduler() {

@@ -81,6 +81,8 @@ FieldTables document_replay();
 
 // scheduler.cpp
 Json describe_scheduler(const FinishedRun& run);
+/// Warns if other back ends have kernels of their own and this one has none.
+void warn_of_unequal_kernels(const Config& config, Json& warnings);
 FieldTables document_scheduler();
 
 // delegation.cpp

@@ -22,9 +22,10 @@ class FutexMutex final : public OnFutex<Mutex, 1> {
     if (self.swap(state(), unlocked) == contended) futex().wake(self, state(), 1);
   }
 
+  Address state() const { return word(0); }
+
  private:
   static constexpr Word unlocked = 0, locked = 1, contended = 2;
-  Address state() const { return word(0); }
 
   /// `mark` is the state to leave if the mutex can be had without sleeping.
   bool take_as(Thread& self, Word mark, Cycles deadline) {
@@ -71,10 +72,17 @@ class FutexBarrier final : public OnFutex<Barrier, 2> {
 
 class FutexCondition final : public OnFutex<Condition, 2> {
  public:
-  using OnFutex::OnFutex;
+  FutexCondition(const FutexLibrary& library, const ObjectSpec& spec)
+      : OnFutex(library, spec),
+        requeues_(library.spinning.params.broadcast == BroadcastKind::Requeue &&
+                  !spec.hints.several_mutexes) {}
 
   WaitResult wait(Thread& self, Mutex& mutex, WaitLimits limits) override {
     enter(self);
+    if (requeues_) {
+      const auto* on_futex = dynamic_cast<const FutexMutex*>(&mutex);
+      mutex_word_ = on_futex != nullptr ? std::optional(on_futex->state()) : std::nullopt;
+    }
     self.fetch_and_add(waiters(), 1);
     const Word seen = self.load(sequence());
     mutex.unlock(self);
@@ -92,11 +100,17 @@ class FutexCondition final : public OnFutex<Condition, 2> {
     enter(self);
     if (self.load(waiters()) == 0) return;
     self.fetch_and_add(sequence(), 1);
+    // The thread that wakes marks the mutex as contended, so each unlock then wakes the next.
+    if (how_many > 1 && mutex_word_)
+      return futex().wake_one_and_move_the_rest(self, sequence(), *mutex_word_);
     futex().wake(self, sequence(), how_many);
   }
 
   Address sequence() const { return word(0); }
   Address waiters() const { return word(1); }
+
+  bool requeues_;
+  std::optional<Address> mutex_word_;  // Stands for a third word of the line.
 };
 
 /// Prefers readers, as a default pthread_rwlock_t does.

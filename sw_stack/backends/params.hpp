@@ -18,6 +18,13 @@ struct CostOverride {
   Cycles cycles = 0;
 };
 
+// The values of LibraryParams::kernel that name no back end.
+inline constexpr std::string_view kernel_by_backend = "by_backend";
+inline constexpr std::string_view common_kernel = "common";
+inline constexpr std::string_view free_kernel = "free";
+
+enum class BroadcastKind : std::uint8_t { WakeAll, Requeue };
+
 enum class BarrierKind : std::uint8_t { Futex, Central, Dissemination };
 
 /// The software locks. The tunables have the values of Lozi et al., 2016.
@@ -34,6 +41,7 @@ struct LockParams {
   std::optional<std::uint64_t> combining_budget;
   std::vector<TileId> server_cores;       ///< Never empty.
   std::map<std::string, TileId> servers;  ///< By mutex name.
+  BroadcastKind broadcast = BroadcastKind::WakeAll;
 };
 
 enum class OrwlKind : std::uint8_t { ByBackend, Queue, Ring, Unit };
@@ -47,9 +55,13 @@ struct LibraryParams {
   DriverParams driver;
   LockParams locks;
   OrwlKind orwl = OrwlKind::ByBackend;
+  /// Whose costs apply. A back end's name gives every back end that one's overrides.
+  std::string kernel{kernel_by_backend};
 
   Costs costs_of(std::string_view backend_name) const {
+    if (kernel == free_kernel) return {costs.library_call_cycles, 0, 0, 0, 0, 0, 0};
     if (backend_named(backend_name).traits.is_native) backend_name = "futex";
+    if (kernel != kernel_by_backend) backend_name = kernel;
     Costs result = costs;
     for (const CostOverride& change : cost_overrides) {
       if (change.backend == backend_name) result.*change.cost = change.cycles;

@@ -1,15 +1,23 @@
 #include "sw_stack/backends/registry.hpp"
 
+#include "sw_stack/kernel/instant_futex.hpp"
+#include "sw_stack/kernel/memory_futex.hpp"
+
 namespace subutai::guest {
 
 Backends::Backends(Kernel& kernel, const LibraryParams& params)
     : kernel_(kernel),
       params_(params),
       chosen_(backend_named(params.backend)),
-      futex_(kernel, software_costs()),
+      futex_(make_futex()),
       memory_(kernel.heap()),
       placement_stats_{{}, std::vector<TileDemand>(kernel.core_count())},
       made_(backend_table().size()) {}
+
+std::unique_ptr<Futex> Backends::make_futex() {
+  if (params_.kernel == free_kernel) return std::make_unique<InstantFutex>(kernel_);
+  return std::make_unique<MemoryFutex>(kernel_, software_costs());
+}
 
 const BackendRow& Backends::row_for(const std::string& object, ObjectKind kind) const {
   if (const auto own = params_.overrides.find(object); own != params_.overrides.end())

@@ -24,7 +24,7 @@ class Backends {
   Costs software_costs() const { return params_.costs_of(software_row().name); }
 
   Kernel& kernel() { return kernel_; }
-  Futex& futex() { return futex_; }
+  Futex& futex() { return *futex_; }
   ObjectMemory& memory() { return memory_; }
   const LibraryParams& params() const { return params_; }
   PlacementStats& placement_stats() { return placement_stats_; }
@@ -33,10 +33,12 @@ class Backends {
   const std::map<TileId, ServerStats>& server_stats() const { return server_stats_; }
 
  private:
+  std::unique_ptr<Futex> make_futex();
+
   Kernel& kernel_;
   const LibraryParams& params_;
   const BackendRow& chosen_;
-  Futex futex_;
+  std::unique_ptr<Futex> futex_;
   ObjectMemory memory_;
   PlacementStats placement_stats_;
   std::map<TileId, ServerStats> server_stats_;

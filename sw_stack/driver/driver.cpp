@@ -22,6 +22,7 @@ void Driver::post(Thread& self, const UnitRequest& request) {
   const sync_unit::RequestRow& row = row_of(request.type);
   self.execute(costs_.library_call_cycles + costs_.system_call_cycles +
                row.words * params_.register_cycles);
+  self.core().drain_stores();  // An Unlock must not overtake the stores of its section.
   send(self.core(), request, sync_unit::requester(self.id(), self.core().tile()));
   callers_[self].unconfirmed[index(request.tile)] = !row.is_answered();
   if (row.is_answered()) self.tied_to_core = true;

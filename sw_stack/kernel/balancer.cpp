@@ -1,20 +1,20 @@
 #include "sw_stack/kernel/balancer.hpp"
 
-#include <numeric>
 #include <utility>
 
 namespace subutai::guest {
 
-Balancer::Balancer(const Machine& machine, const BalancingParams& params, const Costs& costs,
-                   Cycles timeslot_cycles, std::deque<Scheduler>& schedulers)
+Balancer::Balancer(const Machine& machine, std::span<const TileId> cpus,
+                   const BalancingParams& params, const Costs& costs, Cycles timeslot_cycles,
+                   std::deque<Scheduler>& schedulers)
     : params_(params),
       migration_cycles_(costs.switch_cycles + costs.interrupt_cycles),
       timeslot_cycles_(timeslot_cycles),
       l1d_lines_(machine.l1d_lines),
       schedulers_(schedulers),
-      open_cores_(machine.cores.size()),
+
       load_(machine.cores.size()) {
-  std::iota(open_cores_.begin(), open_cores_.end(), std::size_t{0});
+  for (const TileId tile : cpus) open_cores_.push_back(index(tile));
 }
 
 void Balancer::add(const Thread& thread, TileId core) {

@@ -20,11 +20,11 @@ class Balancer {
     Scheduler* target = nullptr;
   };
 
-  Balancer(const Machine& machine, const BalancingParams& params, const Costs& costs,
-           Cycles timeslot_cycles, std::deque<Scheduler>& schedulers);
+  Balancer(const Machine& machine, std::span<const TileId> cpus, const BalancingParams& params,
+           const Costs& costs, Cycles timeslot_cycles, std::deque<Scheduler>& schedulers);
 
   /// Whether application threads may use that core.
-  bool is_open(std::size_t core) const { return std::ranges::binary_search(open_cores_, core); }
+  bool is_open(std::size_t core) const { return std::ranges::count(open_cores_, core) > 0; }
   bool has_open_cores() const { return !open_cores_.empty(); }
   void close(TileId core) { std::erase(open_cores_, index(core)); }
 
@@ -51,7 +51,7 @@ class Balancer {
   Cycles timeslot_cycles_;
   std::uint64_t l1d_lines_;
   std::deque<Scheduler>& schedulers_;
-  std::vector<std::size_t> open_cores_;                        // Rising.
+  std::vector<std::size_t> open_cores_;                        // In the order of their CPU numbers.
   std::vector<std::uint32_t> load_;                            // By core.
   std::vector<std::vector<std::uint32_t>> application_loads_;  // By application, then by core.
 };

@@ -1,72 +1,61 @@
 #pragma once
 
 #include <limits>
-#include <vector>
 
 #include "sw_stack/kernel/kernel.hpp"
-#include "sw_stack/kernel/per_thread.hpp"
 
 namespace subutai::guest {
 
-/// Sleeping on a word of memory. All cores share the hash table of sleepers. It lives in simulated
-/// memory, so its locks and lists cost real misses. A bucket is locked only with interrupts off, so
-/// no thread is preempted or killed while it holds one.
+/// Sleeping on a word of memory. A derived class keeps the sleepers' queues.
 class Futex {
  public:
   static constexpr std::size_t everyone = std::numeric_limits<std::size_t>::max();
+  static constexpr std::uint32_t any_bit = ~std::uint32_t{0};
 
   enum class Result : std::uint8_t { Woken, TimedOut, Interrupted, ValueChanged };
 
-  /// Comes before any daemon, so that the threads known so far have the first ids.
-  Futex(Kernel& kernel, const Costs& costs);
+  explicit Futex(Cycles entry_cycles) : entry_cycles_(entry_cycles) {}
+  virtual ~Futex() = default;
 
   /// Sleeps until a wake() on `word` or one of the limits, unless the word no longer holds
   /// `expected`. The result is Woken exactly if a wake() counted this thread.
-  Result wait(Thread& self, Address word, Word expected, WaitLimits limits = {});
+  Result wait(Thread& self, Address word, Word expected, WaitLimits limits = {}) {
+    self.execute(entry_cycles_);
+    const auto unchanged = [&] { return self.load(word) == expected; };
+    return sleep_on(self, word, any_bit, std::ref(unchanged), limits);
+  }
   /// Wakes up to `count` of the word's sleepers, oldest first. Returns how many it woke.
-  std::size_t wake(Thread& self, Address word, std::size_t count);
+  std::size_t wake(Thread& self, Address word, std::size_t count) {
+    self.execute(entry_cycles_);
+    return wake_on(self, word, any_bit, count);
+  }
+  /// Wakes the oldest sleeper, and makes all the others sleep on `to`.
+  void wake_one_and_move_the_rest(Thread& self, Address word, Address to) {
+    self.execute(entry_cycles_);
+    requeue(self, word, 1, to, everyone - 1, [] { return true; });
+  }
 
   // The same for a caller that has paid for entering the kernel, and keeps its word elsewhere. A
   // `key` only names a queue. A wake-up reaches the sleepers that share one of its `bits`.
-  static constexpr std::uint32_t any_bit = ~std::uint32_t{0};
-  /// Reads the word, while its bucket is locked. It must not throw.
-  using Unchanged = std::function<bool()>;
 
-  Result sleep_on(Thread& self, Address key, std::uint32_t bits, const Unchanged& unchanged,
-                  WaitLimits limits);
-  std::size_t wake_on(Thread& self, Address key, std::uint32_t bits, std::size_t count);
+  /// Reads the word. It must not throw.
+  using Unchanged = std::function<bool()>;
+  virtual Result sleep_on(Thread& self, Address key, std::uint32_t bits, const Unchanged& unchanged,
+                          WaitLimits limits) = 0;
+  virtual std::size_t wake_on(Thread& self, Address key, std::uint32_t bits, std::size_t count) = 0;
   /// Wakes up to `wakes` sleepers, and makes up to `moves` more sleep on `to`. Returns how many
   /// those were together, or nothing if the word has changed.
-  std::optional<std::size_t> requeue(Thread& self, Address key, std::size_t wakes, Address to,
-                                     std::size_t moves, const Unchanged& unchanged);
+  virtual std::optional<std::size_t> requeue(Thread& self, Address key, std::size_t wakes,
+                                             Address to, std::size_t moves,
+                                             const Unchanged& unchanged) = 0;
+
+ protected:
+  static Result result_at_limit(WaitResult why) {
+    return why == WaitResult::TimedOut ? Result::TimedOut : Result::Interrupted;
+  }
 
  private:
-  /// Stands for more words of a sleeper's node, which are read along with its first.
-  struct Sleeper {
-    Address key = 0;
-    std::uint32_t bits = 0;
-  };
-
-  Result give_up(Thread& self, WaitResult why) const;
-  std::vector<Thread*>& take_sleepers(Thread& self, Address key, std::uint32_t bits,
-                                      std::size_t count);
-  Address bucket_of(Address key) const;
-  /// A core can hold two buckets, each with a `turn` of its own.
-  void lock_bucket(Thread& self, Address bucket, unsigned turn = 0) const;
-  void unlock_bucket(Thread& self, Address bucket, unsigned turn = 0) const;
-  Address lock_node_of(const Thread& self, unsigned turn) const;
-  Address sleeper_node_of(const Thread& thread) const;
-  Thread& sleeper_at(Address node) const;
-
-  Kernel& kernel_;
-  Costs costs_;
-  std::uint64_t bucket_count_;
-  Address buckets_;
-  Address lock_nodes_;         // One per core.
-  std::size_t early_threads_;  // Those that were known at construction.
-  Address sleeper_nodes_;  // One for each of those. The others' are in Heap::late_thread_region.
-  PerThread<Sleeper> sleepers_;
-  std::vector<std::vector<Thread*>> to_wake_;  // By core; stands for a list on the waker's stack.
+  Cycles entry_cycles_;
 };
 
 }  // namespace subutai::guest

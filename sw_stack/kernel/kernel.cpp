@@ -12,6 +12,13 @@ namespace {
 constexpr std::uint32_t ipi_bits = 96;
 constexpr std::uint32_t register_bits = 32 * 64;
 
+std::vector<TileId> cpus_of(const Machine& machine, const KernelParams& params) {
+  if (!params.cpu_tiles.empty()) return params.cpu_tiles;
+  std::vector<TileId> all(machine.cores.size());
+  std::ranges::transform(machine.cores, all.begin(), &models::Core::tile);
+  return all;
+}
+
 [[noreturn]] void refuse_pin_to_server(TileId core) {
   throw InputError("os.thread_cores: core {} is an rcl server; see rcl.server_cores", index(core));
 }
@@ -27,9 +34,11 @@ Kernel::Kernel(const Machine& machine, const KernelParams& params, std::optional
       observer_(observer),
       when_application_ends_(std::move(when_application_ends)),
       keep_histograms_(params.keep_histograms),
-      balancer_(machine, params.balancing, costs_, timeslot_cycles_, schedulers_) {
+      cpus_(cpus_of(machine, params)),
+      balancer_(machine, cpus_, params.balancing, costs_, timeslot_cycles_, schedulers_) {
   const SchedulerRow& row = scheduler_named(params.scheduler);
-  const Scheduler::Context context{*this, drivers_, costs_, stats_, observer};
+  const Scheduler::Context context{*this,  drivers_, costs_,
+                                   stats_, observer, free_ ? 0 : params.idle_exit_cycles};
   const PolicyContext policy{timeslot_cycles_, static_cast<bool>(machine.unit.straggler_threshold),
                              stats_};
   const Balancer* balancer = params.balancing.policy == Balancing::Never ? nullptr : &balancer_;

@@ -82,6 +82,11 @@ class Kernel {
   /// The application threads so far, without the daemons.
   std::size_t thread_count() const { return application_threads_; }
   std::size_t core_count() const { return schedulers_.size(); }
+  /// The tile of each CPU, by the number that programs know it by.
+  const std::vector<TileId>& cpus() const { return cpus_; }
+  std::uint32_t cpu_on(TileId tile) const {
+    return static_cast<std::uint32_t>(std::ranges::find(cpus_, tile) - cpus_.begin());
+  }
   /// Whether application threads may use that core.
   bool is_open(std::size_t core) const { return balancer_.is_open(core); }
 
@@ -144,6 +149,7 @@ class Kernel {
   SchedulerStats stats_;
   Heap heap_;
   std::deque<Scheduler> schedulers_;
+  std::vector<TileId> cpus_;
   Balancer balancer_;
   std::deque<Thread> threads_;
   std::deque<ThreadRecord> records_;

@@ -12,6 +12,7 @@ void Kernel::migrate(Thread& self, TileId target) {
 }
 
 void Kernel::move(Thread& self, TileId target) {
+  self.core().drain_stores();
   if (self.core().tile() != target)
     self.scheduler().move_running_thread(schedulers_[index(target)]);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "sim/types.hpp"
 
@@ -42,6 +43,9 @@ struct KernelParams {
   std::uint64_t timeslot_us = 1000;
   BalancingParams balancing;
   bool keep_histograms = false;
+  /// The tile of each CPU, by its number. Other cores run no application. Empty: every tile.
+  std::vector<TileId> cpu_tiles{};
+  Cycles idle_exit_cycles = 0;
 };
 
 }  // namespace subutai::guest

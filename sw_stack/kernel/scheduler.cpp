@@ -11,6 +11,7 @@ Scheduler::Scheduler(const Context& context, models::Core& core,
     : kernel_(context.kernel),
       drivers_(context.drivers),
       costs_(context.costs),
+      idle_exit_cycles_(context.idle_exit_cycles),
       stats_(context.stats),
       observer_(context.observer),
       core_(core) {
@@ -122,7 +123,9 @@ void Scheduler::run_idle() {
       handle_interrupt();
     } else if (threads_.ready.empty()) {
       in_handler_ = false;
-      if (!drivers_.core_changed(*this, false)) core_.wait_for_interrupt();
+      if (drivers_.core_changed(*this, false)) continue;
+      core_.wait_for_interrupt();
+      core_.execute(idle_exit_cycles_);
     } else {
       core_.switch_to(pick_next());
     }
@@ -148,6 +151,7 @@ void Scheduler::interrupt_running_thread() {
 void Scheduler::handle_interrupt() {
   in_handler_ = true;
   alert_due_ = never;
+  core_.drain_stores();  // The handler may move a thread away from its stores.
   core_.execute(costs_.interrupt_cycles);
   while (!core_.inbox().empty()) kernel_.handle_message(*this, core_.inbox().pop());
   while (!alarms_.empty() && alarms_.begin()->wait_limits_.deadline <= core_.now()) {

@@ -37,6 +37,7 @@ class Scheduler {
     const Costs& costs;
     SchedulerStats& stats;
     Observer* observer = nullptr;
+    Cycles idle_exit_cycles = 0;
   };
 
   /// With a `balancer`, waiting threads may be moved to other cores.
@@ -128,6 +129,7 @@ class Scheduler {
   Kernel& kernel_;
   const DeviceDrivers& drivers_;
   Costs costs_;
+  Cycles idle_exit_cycles_;
   SchedulerStats& stats_;
   Observer* observer_;
   models::Core& core_;

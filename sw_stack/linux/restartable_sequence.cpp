@@ -24,7 +24,7 @@ void RestartableSequence::tell_core(Task& task) {
   const TileId core = task.thread().core().tile();
   if (area == 0 || told == core) return;
   told = core;
-  const auto number = static_cast<std::uint32_t>(core);
+  const std::uint32_t number = task.process().kernel().cpu_on(core);
   if (task.memory().allows(area, sizeof(SequenceArea), riscv::Use::Store))
     task.memory().put(area, std::array{number, number});
 }

@@ -1,4 +1,4 @@
-// The system calls on where and when threads run. A CPU's number is its tile's.
+// The system calls on where and when threads run.
 
 #include <sched.h>
 
@@ -11,17 +11,17 @@ namespace subutai::guest {
 namespace {
 
 /// A set of CPUs is whole 64-bit words.
-std::size_t cpu_set_bytes(const Kernel& kernel) { return (kernel.core_count() + 63) / 64 * 8; }
+std::size_t cpu_set_bytes(const Kernel& kernel) { return (kernel.cpus().size() + 63) / 64 * 8; }
 
 std::int64_t sys_sched_getaffinity(Task& task, const Arguments& arguments) {
   const Kernel& kernel = task.process().kernel();
   const std::vector<TileId>& allowed = task.process().task_named_by(task, arguments[0]).affinity;
   std::vector<std::byte> set(cpu_set_bytes(kernel));
   require_or(EINVAL, arguments[1] >= set.size() && arguments[1] % 8 == 0);
-  for (std::size_t core = 0; core < kernel.core_count(); ++core) {
-    if (allowed.empty() ? kernel.is_open(core)
-                        : std::ranges::binary_search(allowed, static_cast<TileId>(core)))
-      set[core / 8] |= std::byte{1} << core % 8;
+  for (std::size_t cpu = 0; cpu < kernel.cpus().size(); ++cpu) {
+    const TileId core = kernel.cpus()[cpu];
+    if (allowed.empty() ? kernel.is_open(index(core)) : std::ranges::count(allowed, core) > 0)
+      set[cpu / 8] |= std::byte{1} << cpu % 8;
   }
   task.memory().write(arguments[2], set);
   return std::ssize(set);
@@ -35,10 +35,11 @@ std::int64_t sys_sched_setaffinity(Task& task, const Arguments& arguments) {
                      std::span(set).first(std::min<std::size_t>(arguments[1], set.size())));
   std::vector<TileId> allowed;
   bool leaves_one_out = false;
-  for (std::size_t core = 0; core < kernel.core_count(); ++core) {
-    if (!kernel.is_open(core)) continue;
-    if ((set[core / 8] >> core % 8 & std::byte{1}) != std::byte{0}) {
-      allowed.push_back(static_cast<TileId>(core));
+  for (std::size_t cpu = 0; cpu < kernel.cpus().size(); ++cpu) {
+    const TileId core = kernel.cpus()[cpu];
+    if (!kernel.is_open(index(core))) continue;
+    if ((set[cpu / 8] >> cpu % 8 & std::byte{1}) != std::byte{0}) {
+      allowed.push_back(core);
     } else {
       leaves_one_out = true;
     }
@@ -57,8 +58,8 @@ std::int64_t sys_sched_yield(Task& task, const Arguments& /*arguments*/) {
 }
 
 std::int64_t sys_getcpu(Task& task, const Arguments& arguments) {
-  const auto core = static_cast<std::uint32_t>(task.thread().core().tile());
-  if (arguments[0] != 0) task.memory().put(arguments[0], core);
+  const std::uint32_t cpu = task.process().kernel().cpu_on(task.thread().core().tile());
+  if (arguments[0] != 0) task.memory().put(arguments[0], cpu);
   if (arguments[1] != 0) task.memory().put(arguments[1], std::uint32_t{0});
   return 0;
 }

@@ -80,10 +80,11 @@ void Replay::check_cores() const {
     for (std::size_t position = 0; position < program.events.size(); ++position) {
       const traces::Event event = program.events[position];
       if (event.op() == traces::Op::Migrate && !kernel.is_open(event.operand())) {
-        throw InputError(
-            "{}: no thread can migrate to core {}, which is {}",
-            trace.place(program.line_of(position)), event.operand(),
-            event.operand() < kernel.core_count() ? "an rcl server" : "not on this mesh");
+        throw InputError("{}: no thread can migrate to core {}, which is {}",
+                         trace.place(program.line_of(position)), event.operand(),
+                         event.operand() < kernel.core_count()
+                             ? "an rcl server, or not in os.cpu_tiles"
+                             : "not on this mesh");
       }
     }
   }

@@ -69,6 +69,12 @@ Settings context_of(const std::string& key) {
       {"sync_unit.slow_spm_cycles", {"sync_unit.slow_tiles=[0]"}},
       {"sync_unit.max_pass_overs", {"sync_unit.queue_optimizer=true"}},
       {"locks.", {"sync.backend=futex"}},
+      {"cache.private_l2.ways", {"cache.private_l2.size_kib=2"}},
+      {"cache.private_l2.hit", {"cache.private_l2.size_kib=2"}},
+      {"cache.atomics", {"sync.backend=futex"}},
+      {"cache.l2.atomic", {"sync.backend=futex", "cache.atomics=unique_near"}},
+      {"os.kernel", {"os.backend_costs.subutai.system_call_cycles=0"}},
+      {"memory.controller_layout", {"mesh.width=3"}},
       {"locks.yield", {"sync.backend=mcs"}},
       {"locks.backoff", {"sync.backend=backoff"}},
       {"locks.mcs_tp", {"sync.backend=mcs-tp", "locks.mcs_tp.patience_us=5"}},
@@ -101,7 +107,7 @@ Json another_value(const platform::Setting& setting, const Json& now) {
     "locks.futex_spin_cycles": 5000, "locks.backoff_max_cycles": 1,
     "locks.mcs_tp.longest_section_us": 1, "locks.combining_budget": 1,
     "locks.flat_combining.idle_passes": 1000, "rcl.server_cores": [0], "rcl.servers": {"m": 1}, "os.scheduler": "csa",
-    "os.thread_cores": {"0": 3}, "os.balancing_line_cycles": 100000, "limits.simulated_ms": 0.001,
+    "os.thread_cores": {"0": 3}, "os.cpu_tiles": [3, 1], "os.balancing_line_cycles": 100000, "limits.simulated_ms": 0.001,
     "limits.events_per_cycle": 1})");
   if (chosen.contains(setting.key)) return chosen[setting.key];
   if (now.is_boolean()) return !now.get<bool>();

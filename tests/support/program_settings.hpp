@@ -15,6 +15,7 @@ inline const std::map<std::string, std::string> program_settings = {
     {"core.slow_tiles", "[0]"},        {"core.slow_factor", "3"},
     {"region.function", "work"},       {"region.timed_outside", "false"},
     {"region.warm_caches", "false"},   {"limits.instructions", "1000"},
-    {"limits.memory_mib", "1"}};
+    {"limits.memory_mib", "1"},        {"core.fetch_cycles", "1"},
+    {"core.split_fetch_cycles", "2"}};
 
 }  // namespace subutai::test

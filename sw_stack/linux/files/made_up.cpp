@@ -98,7 +98,7 @@ void add_processors(MadeUpFiles& files, std::size_t cores) {
 }
 
 void add_machine(MadeUpFiles& files, LinuxProcess& process) {
-  add_processors(files, process.process().kernel().core_count());
+  add_processors(files, process.process().kernel().cpus().size());
   files.text("/proc/loadavg", "0.00 0.00 0.00 1/1 1\n");
   files.text("/proc/sys/vm/overcommit_memory", "0\n");
   files.text("/sys/kernel/mm/transparent_hugepage/enabled", "always madvise [never]\n");

@@ -1,4 +1,4 @@
-#include "sw_stack/kernel/futex.hpp"
+#include "sw_stack/kernel/memory_futex.hpp"
 
 #include "sim/random.hpp"
 
@@ -30,8 +30,9 @@ void unlink_sleeper(Thread& self, Address bucket, Address previous, Address next
 
 }  // namespace
 
-Futex::Futex(Kernel& kernel, const Costs& costs)
-    : kernel_(kernel),
+MemoryFutex::MemoryFutex(Kernel& kernel, const Costs& costs)
+    : Futex(costs.system_call_cycles),
+      kernel_(kernel),
       costs_(costs),
       bucket_count_(buckets_per_core * kernel.core_count()),
       buckets_(kernel.heap().allocate_lines(bucket_count_)),
@@ -41,19 +42,8 @@ Futex::Futex(Kernel& kernel, const Costs& costs)
       sleepers_(early_threads_),
       to_wake_(kernel.core_count()) {}
 
-Futex::Result Futex::wait(Thread& self, Address word, Word expected, WaitLimits limits) {
-  self.execute(costs_.system_call_cycles);
-  const auto unchanged = [&] { return self.load(word) == expected; };
-  return sleep_on(self, word, any_bit, std::ref(unchanged), limits);
-}
-
-std::size_t Futex::wake(Thread& self, Address word, std::size_t count) {
-  self.execute(costs_.system_call_cycles);
-  return wake_on(self, word, any_bit, count);
-}
-
-Futex::Result Futex::sleep_on(Thread& self, Address key, std::uint32_t bits,
-                              const Unchanged& unchanged, WaitLimits limits) {
+Futex::Result MemoryFutex::sleep_on(Thread& self, Address key, std::uint32_t bits,
+                                    const Unchanged& unchanged, WaitLimits limits) {
   const Address node = sleeper_node_of(self);
   sleepers_[self] = {key, bits};
   self.store(field(node, sleeper_word), key);
@@ -77,7 +67,7 @@ Futex::Result Futex::sleep_on(Thread& self, Address key, std::uint32_t bits,
 // Takes the thread's node out of its bucket. If it is gone, a waker has counted this thread and its
 // IPI is on the way. The thread then waits for that, so that the wake-up is neither lost nor left
 // to end a later wait.
-Futex::Result Futex::give_up(Thread& self, WaitResult why) const {
+Futex::Result MemoryFutex::give_up(Thread& self, WaitResult why) const {
   const Address own = sleeper_node_of(self);
   Address bucket = bucket_of(sleepers_[self].key);
   lock_bucket(self, bucket);
@@ -92,12 +82,12 @@ Futex::Result Futex::give_up(Thread& self, WaitResult why) const {
     previous = std::exchange(node, self.load(field(node, next_sleeper)));
   if (node == own) unlink_sleeper(self, bucket, previous, self.load(field(own, next_sleeper)));
   unlock_bucket(self, bucket);
-  if (node == own) return why == WaitResult::TimedOut ? Result::TimedOut : Result::Interrupted;
+  if (node == own) return result_at_limit(why);
   self.scheduler().block(WaitReason::Futex);
   return Result::Woken;
 }
 
-std::size_t Futex::wake_on(Thread& self, Address key, std::uint32_t bits, std::size_t count) {
+std::size_t MemoryFutex::wake_on(Thread& self, Address key, std::uint32_t bits, std::size_t count) {
   self.set_interrupts(false);
   const Address bucket = bucket_of(key);
   lock_bucket(self, bucket);
@@ -111,8 +101,9 @@ std::size_t Futex::wake_on(Thread& self, Address key, std::uint32_t bits, std::s
   return woken.size();
 }
 
-std::optional<std::size_t> Futex::requeue(Thread& self, Address key, std::size_t wakes, Address to,
-                                          std::size_t moves, const Unchanged& unchanged) {
+std::optional<std::size_t> MemoryFutex::requeue(Thread& self, Address key, std::size_t wakes,
+                                                Address to, std::size_t moves,
+                                                const Unchanged& unchanged) {
   self.set_interrupts(false);
   // Two buckets are locked in the order of their addresses, so that requeues cannot deadlock.
   const Address lower = std::min(bucket_of(key), bucket_of(to));
@@ -137,8 +128,8 @@ std::optional<std::size_t> Futex::requeue(Thread& self, Address key, std::size_t
 }
 
 // The key's bucket must be locked.
-std::vector<Thread*>& Futex::take_sleepers(Thread& self, Address key, std::uint32_t bits,
-                                           std::size_t count) {
+std::vector<Thread*>& MemoryFutex::take_sleepers(Thread& self, Address key, std::uint32_t bits,
+                                                 std::size_t count) {
   std::vector<Thread*>& taken = to_wake_[index(self.core().tile())];
   taken.clear();
   const Address bucket = bucket_of(key);
@@ -159,28 +150,28 @@ std::vector<Thread*>& Futex::take_sleepers(Thread& self, Address key, std::uint3
   return taken;
 }
 
-Address Futex::sleeper_node_of(const Thread& thread) const {
+Address MemoryFutex::sleeper_node_of(const Thread& thread) const {
   const std::size_t id = index(thread.id());
   return (id < early_threads_ ? sleeper_nodes_ : Heap::late_thread_region) +
          id * models::line_bytes;
 }
 
-Thread& Futex::sleeper_at(Address node) const {
+Thread& MemoryFutex::sleeper_at(Address node) const {
   const Address first = node < Heap::late_thread_region ? sleeper_nodes_ : Heap::late_thread_region;
   return kernel_.thread(static_cast<ThreadId>((node - first) / models::line_bytes));
 }
 
-Address Futex::bucket_of(Address key) const {
+Address MemoryFutex::bucket_of(Address key) const {
   return buckets_ + Random(key).below(bucket_count_) * models::line_bytes;
 }
 
-Address Futex::lock_node_of(const Thread& self, unsigned turn) const {
+Address MemoryFutex::lock_node_of(const Thread& self, unsigned turn) const {
   return field(lock_nodes_ + index(self.core().tile()) * models::line_bytes,
                turn * lock_node_words);
 }
 
 // A bucket has a queue lock, as in Linux. Test-and-set would make the baseline unfairly slow.
-void Futex::lock_bucket(Thread& self, Address bucket, unsigned turn) const {
+void MemoryFutex::lock_bucket(Thread& self, Address bucket, unsigned turn) const {
   const Address node = lock_node_of(self, turn);
   self.store(field(node, lock_successor), null);
   self.store(field(node, lock_granted), 0);
@@ -190,7 +181,7 @@ void Futex::lock_bucket(Thread& self, Address bucket, unsigned turn) const {
   }
 }
 
-void Futex::unlock_bucket(Thread& self, Address bucket, unsigned turn) const {
+void MemoryFutex::unlock_bucket(Thread& self, Address bucket, unsigned turn) const {
   const Address node = lock_node_of(self, turn);
   Address successor = self.load(field(node, lock_successor));
   if (successor == null) {
