@@ -31,15 +31,15 @@ constexpr bool is_atomic_on_word(AccessKind kind) {
   return kind >= AccessKind::Swap && kind <= AccessKind::FetchAndAdd;
 }
 
-/// What a program's atomic does to its bytes on the host.
-class AtomicEffect {
+/// Is called when an access takes effect. A program's atomic changes its bytes on the host then.
+class AccessEffect {
  public:
-  virtual ~AtomicEffect() = default;
+  virtual ~AccessEffect() = default;
   virtual void happen() = 0;
 };
 
 template <class Function>
-class EffectOf final : public AtomicEffect {
+class EffectOf final : public AccessEffect {
  public:
   explicit EffectOf(Function function) : function_(function) {}
   void happen() override { function_(); }
@@ -63,12 +63,13 @@ struct MemoryAccess {
   /// Whether the cache then keeps the line until L1Cache::release(), whoever demands it.
   bool holds_line = false;
   Cycles extra_cycles = 0;  ///< Result: what a hit in the private L2 adds to the L1's hit time.
-  AtomicEffect* effect = nullptr;
+  AccessEffect* effect = nullptr;
   CacheListener* listener = nullptr;  ///< Hears when a miss ends. Null for the core.
 
   /// Takes effect on `word`, and returns what the word becomes.
   Word apply_to(Word word) {
     old_value = word;
+    if (effect != nullptr) effect->happen();
     switch (kind) {
       case AccessKind::Store:
       case AccessKind::Swap:
@@ -77,9 +78,6 @@ struct MemoryAccess {
         return word == expected ? operand : word;
       case AccessKind::FetchAndAdd:
         return word + operand;
-      case AccessKind::Atomic:
-        effect->happen();
-        return word;
       default:
         return word;
     }

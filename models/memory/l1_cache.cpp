@@ -26,7 +26,6 @@ L1Cache::L1Cache(noc::Port& port, Wheel& wheel, const MemoryParams& params,
       reply_cycles_((holds_data(port) ? params.l1d : params.l1i).hit_cycles + private_l2_cycles_),
       prefetch_lines_(holds_data(port) ? params.prefetch_lines : 0),
       atomic_placement_(params.atomic_placement),
-      confirms_(params.home_awaits_confirmation),
       array_(holds_data(port) ? params.coherent_data_cache() : params.l1i, 1),
       misses_(1 + (params.store_buffer_entries > 0 ? 1 : 0) + prefetch_lines_) {
   if (has_private_l2(port, params)) inner_.emplace(params.l1d, 1);
@@ -287,7 +286,7 @@ template <L1Protocol::Action Action>
       store_.write(line.data, cause.data);
       break;
     case A::Finish:
-      finish_miss(line);
+      finish_miss(cause);
       break;
     case A::Defer:
       ensure(!std::exchange(miss_on(cause.line).deferred, cause),
@@ -336,11 +335,10 @@ void L1Cache::perform(Line& line, Cycles mesh_cycles) {
   if (access.holds_line) hold(line.address, never);
 }
 
-void L1Cache::finish_miss(const Line& line) {
-  Miss& miss = miss_on(line.address);
-  if (confirms_) {
-    Message{.type = MessageType::Confirm, .line = miss.line}.send(port_, home_of(miss.line), 0);
-  }
+void L1Cache::finish_miss(const Message& last_reply) {
+  Miss& miss = miss_on(last_reply.line);
+  if (last_reply.wants_confirmation)
+    last_reply.followed_by(MessageType::Confirm).send(port_, home_of(miss.line), 0);
   miss.line = no_line;
   if (miss.access != nullptr) listener_of(*miss.access).miss_served();
   if (!miss.deferred) return retry_blocked();

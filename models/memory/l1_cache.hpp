@@ -118,7 +118,7 @@ class L1Cache final : public CachePort {
   template <L1Protocol::Action Action>
   void act(Line& line, const Message& cause);
   void perform(Line& line, Cycles mesh_cycles);
-  void finish_miss(const Line& line);
+  void finish_miss(const Message& last_reply);
   void request(MessageType type, const Line& line);
   noc::Node home_of(Address line) const;
 
@@ -136,7 +136,6 @@ class L1Cache final : public CachePort {
   Cycles reply_cycles_;
   std::uint32_t prefetch_lines_;
   AtomicPlacement atomic_placement_;
-  bool confirms_;
   CacheListener* listener_ = nullptr;
   CacheArray<Line> array_;
   LineStore store_;

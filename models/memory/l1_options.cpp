@@ -31,7 +31,9 @@ void L1Cache::prefetch_after(Address line) {
       return;
     if (array_.find(next) != nullptr || find_line(std::span(write_back_buffer_), next) != nullptr)
       continue;
-    if (Line* victim = victim_in(array_.set_of(next))) {
+    // The core may be about to spin on the line that it has just used.
+    if (Line* victim = victim_in(array_.set_of(next));
+        victim != nullptr && victim != array_.find(line)) {
       ++stats_.prefetches;
       begin_miss(next, nullptr);
       replace(*victim, next, L1Protocol::Event::Load);

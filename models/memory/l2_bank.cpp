@@ -12,7 +12,7 @@ L2Bank::L2Bank(noc::Port& port, Wheel& wheel, const MemoryParams& params, std::u
       hit_cycles_(params.l2.hit_cycles),
       occupancy_cycles_(params.directory_occupancy_cycles),
       atomic_cycles_(params.far_atomic_cycles),
-      awaits_confirmation_(params.home_awaits_confirmation),
+      confirmation_(params.confirmation),
       forwards_(params.home_forwards),
       array_(params.l2, tile_count),
       holders_(tile_count),
@@ -53,7 +53,7 @@ void L2Bank::serve(const Message& request) {
     if (line->in_transition()) {
       enqueue(*line, request);
     } else {
-      apply(*line, classify_request(*line, request), request);
+      start(*line, request);
     }
   } else if (request.is_put()) {
     Line absent;
@@ -61,6 +61,18 @@ void L2Bank::serve(const Message& request) {
   } else {
     allocate(set, request);
   }
+}
+
+// The wish for a confirmation travels with every message that follows from the request.
+inline void L2Bank::start(Line& line, const Message& request) {
+  using E = DirectoryProtocol::Event;
+  const E event = classify_request(line, request);
+  if (confirmation_ == Confirmation::Never) return apply(line, event, request);
+  const bool shares_own_copy = (event == E::Read && line.state == State::Shared) ||
+                               (event == E::ReadCode && line.state != State::Owned);
+  Message marked = request;
+  marked.wants_confirmation = confirmation_ == Confirmation::Always || !shares_own_copy;
+  apply(line, event, marked);
 }
 
 void L2Bank::allocate(std::span<Line> set, const Message& request) {
@@ -221,7 +233,7 @@ template <DirectoryProtocol::Action Action>
       holders_.clear(line.holders);
       [[fallthrough]];
     case A::Add:
-      add_holder(line, cause.requester);
+      add_holder(line, cause);
       break;
     case A::Remove:
       holders_.erase(line.holders, cause.requester);
@@ -229,9 +241,9 @@ template <DirectoryProtocol::Action Action>
   }
 }
 
-void L2Bank::add_holder(Line& line, noc::Node cache) {
-  holders_.insert(line.holders, cache);
-  line.unconfirmed = awaits_confirmation_;
+void L2Bank::add_holder(Line& line, const Message& request) {
+  holders_.insert(line.holders, request.requester);
+  line.unconfirmed = request.wants_confirmation;
   count_use(line);
 }
 

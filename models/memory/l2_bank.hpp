@@ -53,6 +53,7 @@ class L2Bank {
   };
 
   void serve(const Message& request);
+  void start(Line& line, const Message& request);
   void allocate(std::span<Line> set, const Message& request);
   void complete(const Message& reply, noc::Node sender);
   void enqueue(Line& line, const Message& request);
@@ -61,7 +62,7 @@ class L2Bank {
   void apply(Line& line, DirectoryProtocol::Event event, const Message& cause);
   template <DirectoryProtocol::Action Action>
   void act(Line& line, const Message& cause);
-  void add_holder(Line& line, noc::Node cache);
+  void add_holder(Line& line, const Message& request);
   void count_use(Line& line);
   void operate(Line& line, const Message& request);
   void drop(Line& line);
@@ -75,7 +76,7 @@ class L2Bank {
   Cycles hit_cycles_;
   Cycles occupancy_cycles_;
   Cycles atomic_cycles_;
-  bool awaits_confirmation_;
+  Confirmation confirmation_;
   bool forwards_;
   CacheArray<Line> array_;
   TransitionTable<DirectoryProtocol> table_;

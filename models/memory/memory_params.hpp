@@ -23,6 +23,13 @@ enum class AtomicPlacement : std::uint8_t {
   PresentNear,  ///< Near only if the L1 has a copy.
 };
 
+/// After which replies a home serves no other request for the line until the requester confirms.
+enum class Confirmation : std::uint8_t {
+  Never,
+  OnTransfer,  ///< After all but a shared copy from the home itself.
+  Always,
+};
+
 struct MemoryParams {
   CacheParams l1d{32, 4, 1};
   CacheParams l1i{32, 4, 1};
@@ -41,8 +48,7 @@ struct MemoryParams {
   std::uint32_t store_buffer_entries = 0;
   std::uint32_t prefetch_lines = 0;
   Cycles atomic_cycles = 1;  ///< What an atomic on a word takes, if the L1's hit time is 1.
-  /// A home serves no other request for a line until the last requester has confirmed its reply.
-  bool home_awaits_confirmation = false;
+  Confirmation confirmation = Confirmation::Never;
   /// If false, an owner's line returns to its home before another L1 gets it.
   bool home_forwards = true;
   AtomicPlacement atomic_placement = AtomicPlacement::AllNear;

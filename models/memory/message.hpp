@@ -54,8 +54,9 @@ inline constexpr std::uint32_t data_message_bits = 576;
 /// The body of a coherence packet.
 struct Message {
   MessageType type{};
-  std::uint16_t acks = 0;  ///< DataModified and Grant: how many InvalidateAcks to collect.
-  noc::Node requester{};   ///< Who gets the reply.
+  bool wants_confirmation = false;  ///< The home awaits a Confirm once the miss is served.
+  std::uint16_t acks = 0;           ///< DataModified and Grant: how many InvalidateAcks to collect.
+  noc::Node requester{};            ///< Who gets the reply.
   Address line = 0;
   /// Statistics only: the mesh time of the chain of messages that led to this one.
   Cycles mesh_cycles = 0;
@@ -72,7 +73,11 @@ struct Message {
 
   /// The message that this one causes, for the same line and requester.
   Message followed_by(MessageType next) const {
-    return {.type = next, .requester = requester, .line = line, .mesh_cycles = mesh_cycles};
+    return {.type = next,
+            .wants_confirmation = wants_confirmation,
+            .requester = requester,
+            .line = line,
+            .mesh_cycles = mesh_cycles};
   }
   Message followed_by(MessageType next, const LineData& line_data) const {
     Message message = followed_by(next);

@@ -30,6 +30,7 @@ bool StoreBuffer::admit(MemoryAccess& access) {
   stores_.push_back({.kind = access.kind,
                      .address = access.address,
                      .operand = access.operand,
+                     .effect = access.effect,
                      .listener = this});
   if (!draining_) drain();
   return true;

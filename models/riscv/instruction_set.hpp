@@ -127,7 +127,7 @@ inline constexpr auto base = std::to_array({
 /// Bit 12 is set for a doubleword.
 template <Address Bytes>
 inline constexpr auto atomics = std::to_array({
-    /* lr        */ row<LoadReserved<Bytes>>(    "00010.. 00000 ..... 01. ..... 0101111", atomic),
+    /* lr        */ row<LoadReserved<Bytes>>(    "00010.. 00000 ..... 01. ..... 0101111"),
     /* sc        */ row<StoreConditional<Bytes>>("00011.. ..... ..... 01. ..... 0101111", atomic),
     /* amoswap   */ row<Amo<Bytes, second>>(     "00001.. ..... ..... 01. ..... 0101111", atomic),
     /* amoadd    */ row<Amo<Bytes, add>>(        "00000.. ..... ..... 01. ..... 0101111", atomic),

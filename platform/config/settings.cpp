@@ -115,7 +115,7 @@ void add_memory(SettingTable& table, Config& config) {
   table.add("cache.private_l2.hit_cycles", memory.private_l2.hit_cycles, whole(1, 1000), "What it adds to each L1 miss, and to each answer to another cache.");
   add_cache(table, "cache.l2", memory.l2, "each tile's bank of the shared L2");
   table.add("cache.l2.occupancy_cycles", memory.directory_occupancy_cycles, whole(1, 1000), "Time between two messages that a bank starts on.");
-  table.add("cache.l2.awaits_confirmation", memory.home_awaits_confirmation, ValueType::boolean(), "A bank serves no other request for a line until the last requester has confirmed its reply.");
+  table.add_enum("cache.l2.confirmation", memory.confirmation, {"never", "on_transfer", "always"}, "After which replies a bank holds a line until the requester confirms. `on_transfer` leaves out the shared copies that the bank sends itself.");
   table.add("cache.l2.forwards", memory.home_forwards, ValueType::boolean(), "An owner sends its line straight to the requester. If false, the line returns to its bank first.");
   table.add_enum("cache.atomics", memory.atomic_placement, {"all_near", "unique_near", "present_near"}, "Which atomics run in the L1: all, those on a line that it may write, or those on a line that it has. The others run at the line's bank.");
   table.add("cache.l2.atomic_cycles", memory.far_atomic_cycles, whole(0, 1000), "What such an atomic adds to the bank's time and occupancy.");
@@ -267,7 +267,7 @@ void add_programs(SettingTable& table, guest::ProgramParams& program) {
   table.add("core.float_cycles", hart.float_cycles, latency, "A floating-point operation.");
   table.add("core.float_divide_cycles", hart.float_divide_cycles, latency, "A floating-point division or square root.");
   table.add("core.taken_branch_cycles", hart.taken_branch_cycles, latency, "A taken branch or a jump.");
-  table.add("core.atomic_cycles", hart.atomic_cycles, latency, "An atomic instruction, also in a back end or the kernel.");
+  table.add("core.atomic_cycles", hart.atomic_cycles, latency, "An atomic operation, also in a back end or the kernel. A load-reserved and its store-conditional are one, which the latter pays for.");
   table.add("core.fetch_cycles", hart.fetch_cycles, whole(0, 1000), "Added to every instruction, for a core that does not fetch ahead.");
   table.add("core.split_fetch_cycles", hart.split_fetch_cycles, whole(0, 1000), "Added to one that lies in two aligned 32-bit words.");
   table.add("core.reservation_cycles", hart.reservation_cycles, whole(1, 100'000), "How long after a load-reserved the core may keep the line from other caches, so that its store-conditional can succeed.");

@@ -9,7 +9,7 @@ from .errors import InputError, unknown
 from .files import make_folder
 from .options import add_simulator_options
 from .report_command import add_format_option
-from .studies import STUDIES
+from .studies import COMPILING, NEEDING_AN_OPTION, STUDIES, USERS_OF
 from .sweeping import Resources
 
 SUMMARY = "Rerun the validation studies and set our figures beside the published ones"
@@ -29,32 +29,53 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="also write a Markdown page for each study here, with its images and an index",
     )
-    parser.add_argument(
-        "--programs", type=Path, metavar="DIR", help="program files to add to the study fidelity"
-    )
+    for option, value, what in (
+        ("programs", "DIR", "program files to add"),
+        ("silicon", "DIR", "measurements of real chips"),
+        ("host", "FILE", "this machine's configuration, from host_costs"),
+    ):
+        users = ", ".join(USERS_OF[option])
+        parser.add_argument(f"--{option}", type=Path, metavar=value, help=f"{what}, for: {users}")
     add_format_option(parser)
     add_simulator_options(parser)
+
+
+def _chosen_studies(arguments: argparse.Namespace) -> list[str]:
+    from .studies.own_programs import COMPILER, can_compile
+
+    lacks = {name: f"--{name}" for name in NEEDING_AN_OPTION if getattr(arguments, name) is None}
+    if not can_compile():
+        lacks |= dict.fromkeys(COMPILING, COMPILER)
+    names = list(dict.fromkeys(arguments.studies))
+    for name in names:
+        if name not in STUDIES:
+            raise unknown("study", name, STUDIES)
+        if name in lacks:
+            raise InputError(f"the study {name} needs {lacks[name]}")
+    if not names:
+        for name, missing in lacks.items():
+            print(f"Leaving out the study {name}, which needs {missing}", file=sys.stderr)
+        names = [name for name in STUDIES if name not in lacks]
+    for option, users in USERS_OF.items():
+        path = getattr(arguments, option)
+        if path is not None and not set(users) & set(names):
+            raise InputError(f"--{option} is for {' or '.join(users)}, which will not run")
+        if path is not None and not path.exists():
+            raise InputError(f"--{option}: there is no {path}")
+    return names
 
 
 def execute(arguments: argparse.Namespace) -> int:
     from .report import Report, Table, write_report
     from .report.document import Caution, Section
-    from .studies.bench import Bench
-    from .studies.fidelity_programs import COMPILER, can_compile, programs_in
+    from .studies.bench import Bench, Outside
+    from .studies.fidelity_programs import programs_in
     from .studies.findings import QUICK_NOTE
     from .studies.pages import write_index, write_page
 
-    names = list(dict.fromkeys(arguments.studies or STUDIES))
-    for name in names:
-        if name not in STUDIES:
-            raise unknown("study", name, STUDIES)
+    names = _chosen_studies(arguments)
     if arguments.programs is not None:
-        if "fidelity" not in names:
-            raise InputError("--programs is for the study fidelity, which is not among those named")
         programs_in(arguments.programs)  # A slip should show before the other studies have run.
-    elif not arguments.studies and not can_compile():
-        print(f"Leaving out the study fidelity, which needs {COMPILER}", file=sys.stderr)
-        names.remove("fidelity")
     if arguments.out is not None:
         make_folder(arguments.out)
     elif arguments.format:
@@ -63,7 +84,8 @@ def execute(arguments: argparse.Namespace) -> int:
         make_folder(arguments.pages)
 
     where = Resources(simulator=arguments.simulator, jobs=arguments.jobs)
-    bench = Bench(where, quick=arguments.quick, programs=arguments.programs)
+    outside = Outside(arguments.programs, arguments.silicon, arguments.host)
+    bench = Bench(where, quick=arguments.quick, outside=outside)
     sections = []
     if arguments.quick:
         caution = Caution(QUICK_NOTE)

@@ -29,6 +29,8 @@ class AdaptiveMutex final : public Mutex {
   void unlock(Thread& self) override {
     if (owned_in_hardware_) return unlock_in_hardware(self);
     self.execute(library_.futex_costs.library_call_cycles);
+    self.load(word_);
+    self.write_beside(word_);
     if (move_score_ >= move_threshold_ && move_to_hardware(self)) return;
     if (self.swap(word_, unlocked) == contended) library_.futex.wake(self, word_, 1);
   }
@@ -56,9 +58,7 @@ class AdaptiveMutex final : public Mutex {
 
   /// `mark` is the state to leave if the futex can be had without sleeping.
   bool take_as(Thread& self, Word mark, Cycles deadline) {
-    // Start with a load if the mutex is probably in hardware, because a compare-and-swap would take
-    // the line away from all its other users.
-    Word seen = library_.last_found_in_hardware[self] == word_ ? self.load(word_) : unlocked;
+    Word seen = self.load(word_);
     if (!is_id(seen)) self.execute(library_.futex_costs.library_call_cycles);
     for (bool waited = false;;) {
       if (!is_id(seen)) seen = self.compare_and_swap(word_, unlocked, waited ? contended : mark);
@@ -81,8 +81,7 @@ class AdaptiveMutex final : public Mutex {
   }
 
   void note_software_lock(Thread& self, bool waited) {
-    Address& hint = library_.last_found_in_hardware[self];
-    if (hint == word_) hint = 0;
+    self.write_beside(word_);  // The owner's id, as in the futex's mutex.
     owned_in_hardware_ = false;
     // An allocation that is still recorded was reclaimed by the unit: the thread that found its id
     // stale has reset the word.
@@ -91,7 +90,6 @@ class AdaptiveMutex final : public Mutex {
   }
 
   Outcome lock_in_hardware(Thread& self, Word word, Cycles deadline) {
-    library_.last_found_in_hardware[self] = word_;
     const sync_unit::ObjectId id{word};
     const Cycles begin = self.now();
     const sync_unit::Message reply = library_.lock(self, id, standby_tail_, deadline);

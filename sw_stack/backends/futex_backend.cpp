@@ -18,7 +18,8 @@ class FutexMutex final : public OnFutex<Mutex, 1> {
   void lock_after_wait(Thread& self) override { take_as(self, contended, never); }
 
   void unlock(Thread& self) override {
-    enter(self);
+    enter_and_read(self);
+    record_owner(self);
     if (self.swap(state(), unlocked) == contended) futex().wake(self, state(), 1);
   }
 
@@ -27,9 +28,18 @@ class FutexMutex final : public OnFutex<Mutex, 1> {
  private:
   static constexpr Word unlocked = 0, locked = 1, contended = 2;
 
-  /// `mark` is the state to leave if the mutex can be had without sleeping.
+  // glibc writes the owner's id beside the state. Under contention that is a miss in the section.
+  void record_owner(Thread& self) const { self.write_beside(state()); }
+
   bool take_as(Thread& self, Word mark, Cycles deadline) {
-    enter(self);
+    const bool taken = change_state(self, mark, deadline);
+    if (taken) record_owner(self);
+    return taken;
+  }
+
+  /// `mark` is the state to leave if the mutex can be had without sleeping.
+  bool change_state(Thread& self, Word mark, Cycles deadline) {
+    enter_and_read(self);
     Word seen = self.compare_and_swap(state(), unlocked, mark);
     for (const Cycles end = spin_deadline(self, deadline); seen != unlocked && self.now() < end;) {
       seen = spin_while(self, state(), seen, end);
@@ -37,6 +47,10 @@ class FutexMutex final : public OnFutex<Mutex, 1> {
     }
     if (seen == unlocked) return true;
     if (self.now() >= deadline) return false;
+    // As in glibc, a mutex that is marked already is not written again.
+    if (self.load(state()) == contended &&
+        sleep_while(self, state(), contended, {.deadline = deadline}) != WaitResult::Woken)
+      return false;
     // A thread that was woken marks the mutex again even if its time is up, since other sleepers
     // depend on that mark.
     while (self.swap(state(), contended) != unlocked) {
@@ -47,27 +61,29 @@ class FutexMutex final : public OnFutex<Mutex, 1> {
   }
 };
 
-class FutexBarrier final : public OnFutex<Barrier, 2> {
+class FutexBarrier final : public OnFutex<Barrier, 3> {
  public:
   using OnFutex::OnFutex;
 
   // Arrivals are never reset, so one atomic tells a thread its generation and whether it is last.
   void wait(Thread& self) override {
-    enter(self);
+    enter_and_read(self);
     const Word arrival = self.fetch_and_add(arrivals(), 1);
     if ((arrival + 1) % count() == 0) {
       self.fetch_and_add(generation(), 1);
       if (count() > 1) futex().wake(self, generation(), Futex::everyone);
-      return;
+    } else {
+      for (Word seen = 0; (seen = self.load(generation())) <= arrival / count();)
+        wait_while(self, generation(), seen);
     }
-    for (Word seen = 0; (seen = self.load(generation())) <= arrival / count();) {
-      wait_while(self, generation(), seen);
-    }
+    // glibc counts the threads that have left, so that the barrier can be destroyed safely.
+    self.fetch_and_add(departures(), 1);
   }
 
  private:
   Address arrivals() const { return word(0); }
   Address generation() const { return word(1); }
+  Address departures() const { return word(2); }
 };
 
 class FutexCondition final : public OnFutex<Condition, 2> {

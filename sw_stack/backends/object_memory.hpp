@@ -34,6 +34,7 @@ class ObjectMemory {
   /// program's bytes, so the program cannot do that itself.
   void give_back(Thread& self, Address first, unsigned words = 1) {
     for (unsigned word = 0; word < words; ++word) self.store(field(first, word), 0);
+    self.core().drain_stores();  // Another core may take the line next.
     if (in_programs_.erase(first) == 0) spare_lines_.push_back(first);
   }
 

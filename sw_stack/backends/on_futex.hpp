@@ -26,6 +26,12 @@ class OnFutex : public Kind {
 
  protected:
   void enter(Thread& self) const { library_.spinning.enter(self); }
+  /// glibc reads a mutex's type and a barrier's count before its first atomic. A line that another
+  /// core has written therefore takes two misses: one to share it and one to own it.
+  void enter_and_read(Thread& self) const {
+    enter(self);
+    self.load(first_);
+  }
   Cycles spin_deadline(const Thread& self, Cycles deadline) const {
     return std::min(deadline, self.now() + library_.spinning.params.futex_spin_cycles);
   }

@@ -21,8 +21,7 @@ struct SubutaiLibrary {
         stats(backends.placement_stats()),
         driver(backends.kernel(), params.driver, costs),
         placement(backends.kernel(), driver, params.placement, stats.demand),
-        standby_queue(backends),
-        last_found_in_hardware(backends.kernel().thread_count()) {}
+        standby_queue(backends) {}
 
   std::string_view name;
   const LibraryParams& params;
@@ -37,7 +36,6 @@ struct SubutaiLibrary {
   Driver driver;
   Placement placement;
   StandbyQueue standby_queue;
-  PerThread<Address> last_found_in_hardware;  ///< The word of the adaptive mutex last found there.
 
   /// The word that is the tail of the queue of a mutex's refused threads. It follows the mutex's
   /// own word, unless that lies in a program's object, which may be too small for both.

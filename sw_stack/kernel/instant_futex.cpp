@@ -25,6 +25,7 @@ Futex::Result InstantFutex::sleep_on(Thread& self, Address key, std::uint32_t bi
 
 std::size_t InstantFutex::wake_on(Thread& self, Address key, std::uint32_t bits,
                                   std::size_t count) {
+  self.core().drain_stores();
   std::size_t woken = 0;
   return std::erase_if(sleepers_, [&](const Sleeper& sleeper) {
     if (sleeper.key != key || (sleeper.bits & bits) == 0 || woken == count) return false;

@@ -92,6 +92,7 @@ void Kernel::create(Thread& self, Thread& child) {
 }
 
 void Kernel::launch(Thread& self, Thread& child) {
+  self.core().drain_stores();
   if (child.killed()) return;
   place(child);
   send(self.scheduler(), Ipi::Start, child);

@@ -11,7 +11,7 @@ namespace subutai::guest {
 /// The instructions behind each step of the software. Misses and packets come on top.
 /// docs/model/software.md gives the source of each default.
 struct Costs {
-  Cycles library_call_cycles = 12;
+  Cycles library_call_cycles = 30;
   Cycles system_call_cycles = 220;
   Cycles switch_cycles = 1195;
   Cycles interrupt_cycles = 1130;

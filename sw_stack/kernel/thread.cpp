@@ -23,6 +23,7 @@ Thread::Thread(ThreadId id, std::uint32_t application, std::function<void(Thread
     : id_(id), application_(application), fiber_([this, body = std::move(body)] {
         scheduler_->finish_switch();
         run_until_killed(body, *this);
+        core_->drain_stores();
         scheduler_->exit();
       }) {}
 

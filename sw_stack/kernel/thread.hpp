@@ -76,6 +76,8 @@ class Thread : private RunQueueEntry {
   Word load(Address address) { return access({models::AccessKind::Load, address}); }
   void store(Address address, Word value) { access({models::AccessKind::Store, address, value}); }
 
+  /// Takes the time of a store to another word of that line, whose value nobody needs.
+  void write_beside(Address address) { access({models::AccessKind::Write, address}); }
   // The atomics return the word as it was.
   // NOLINTNEXTLINE(bugprone-exception-escape): this is the instruction, not the C++ idiom.
   Word swap(Address address, Word value) {

@@ -17,6 +17,14 @@ void end_call(Thread& self, SyncObject& object) {
 
 }  // namespace
 
+/// The back end's object, after a fence. That is for a call that lets other threads go on, since
+/// they must see the caller's stores.
+template <class Interface>
+Interface& releasing(Thread& self, SyncObject& object) {
+  self.core().drain_stores();
+  return object.as<Interface>();
+}
+
 using For = Wait::For;
 
 void Pthreads::wait_in(Thread& self, Wait wait, const auto& call) {
@@ -81,7 +89,7 @@ void Pthreads::unlock(Thread& self, SyncObject& mutex) {
   const Cycles begin = self.now();
   Thread& holder = holder_of(self, mutex);
   ledger_.leave_section(self, mutex);
-  mutex.as<Mutex>().unlock(self);
+  releasing<Mutex>(self, mutex).unlock(self);
   mutex.stats.release_cycles += self.now() - begin;
   holder.note_mutex_released();
   end_call(self, mutex);
@@ -98,7 +106,7 @@ bool Pthreads::barrier_wait(Thread& self, SyncObject& barrier) {
   begin_call(barrier);
   const std::uint64_t round_end = Ledger::arrive_at_barrier(self, barrier);
   wait_in(self, {.what = For::Barrier, .object = &barrier, .barred = barrier.arrivals < round_end},
-          [&] { barrier.as<Barrier>().wait(self); });
+          [&] { releasing<Barrier>(self, barrier).wait(self); });
   const bool serial = Ledger::leave_barrier(barrier, round_end);
   end_call(self, barrier);
   return serial;
@@ -117,7 +125,7 @@ WaitResult Pthreads::cond_wait(Thread& self, SyncObject& condition, SyncObject& 
        .mutex = &mutex,
        .limits = limits,
        .barred = true},
-      [&] { return condition.as<Condition>().wait(self, mutex.as<Mutex>(), limits); });
+      [&] { return releasing<Condition>(self, condition).wait(self, mutex.as<Mutex>(), limits); });
   Ledger::take(self, mutex, true);
   self.note_mutex_taken();
   end_call(self, condition);
@@ -162,7 +170,7 @@ bool Pthreads::rw_lock_until(Thread& self, SyncObject& rwlock, bool exclusive, C
 void Pthreads::rw_unlock(Thread& self, SyncObject& rwlock) {
   begin_call(rwlock);
   Ledger::give_up(self, rwlock);
-  rwlock.as<RwLock>().unlock(self);
+  releasing<RwLock>(self, rwlock).unlock(self);
   end_call(self, rwlock);
 }
 
@@ -180,7 +188,7 @@ WaitResult Pthreads::sem_wait(Thread& self, SyncObject& semaphore, WaitLimits li
 void Pthreads::sem_post(Thread& self, SyncObject& semaphore) {
   begin_call(semaphore);
   Ledger::post(self, semaphore);
-  semaphore.as<Semaphore>().post(self);
+  releasing<Semaphore>(self, semaphore).post(self);
   end_call(self, semaphore);
 }
 
@@ -200,7 +208,7 @@ void Pthreads::acquire(Thread& self, SyncObject& location, Seat seat) {
 
 void Pthreads::release(Thread& self, SyncObject& location, Seat seat) {
   Ledger::end_turn(self, location, seat);
-  location.as<Location>().release(self);
+  releasing<Location>(self, location).release(self);
 }
 
 void Pthreads::join(Thread& self, ThreadId identity) {

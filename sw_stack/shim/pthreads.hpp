@@ -10,7 +10,7 @@ namespace subutai::guest {
 /// - Every call tells the ledger what the thread gives up or waits for, then calls the object's
 ///   back end, and then tells the ledger what the thread got. So the ledger never counts a lock as
 ///   held while the back end could give it to another thread.
-/// - Only the back end and the scheduler take simulated time.
+/// - Only the back end, the scheduler and the fence before a release take simulated time.
 /// - Threads and objects may be made at any time. A killed thread never returns from its call, and
 ///   what it held stays held.
 /// - A call that gives up has taken nothing: no lock, no permit and no signal. One that need not

@@ -37,7 +37,7 @@ def test_a_standard_column_and_a_name_with_dots_pass():
 
 def test_the_example_run_leaves_no_section_empty():
     example = example_results("run", lab.Simulator())
-    assert [key for key, value in example.items() if not value and key != "warnings"] == []
+    assert {key for key, value in example.items() if not value} <= {"warnings", "notes"}
 
 
 @pytest.mark.parametrize(

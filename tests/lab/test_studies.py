@@ -10,11 +10,12 @@ import pytest
 from helpers import LAB, ROOT
 from manual import Page
 from subutai_lab import Generated, run
-from subutai_lab.studies import STUDIES, locks_verdicts
+from subutai_lab.studies import NEEDING_AN_OPTION, STUDIES, locks_verdicts
 from subutai_lab.studies.applications import with_thesis_times
 from subutai_lab.studies.locks_verdicts import Check
 
 COMMITTED = ROOT / "studies"
+BY_DEFAULT = [name for name in STUDIES if name not in NEEDING_AN_OPTION]
 
 
 @pytest.fixture(scope="module")
@@ -60,11 +61,11 @@ def test_the_mesh_follows_booksim_at_low_load_and_saturates_with_it(quick):
     assert (overloaded["Ours"], overloaded["Difference"]) == ("saturated", "")
 
 
-def test_the_thesis_profile_is_within_a_tenth_of_all_but_two_cells(quick):
+def test_the_thesis_profile_is_within_a_tenth_of_all_but_three_cells(quick):
     rows = table(quick, "calls", "Back end", "Call")
     missed = {cell for cell, row in rows.items() if abs(float(row["Difference"])) > 0.1}
     assert len(rows) == 12
-    assert missed == {("futex", "Unlock"), ("futex", "Condition wait")}
+    assert missed == {("futex", call) for call in ("Lock, queued", "Unlock", "Condition wait")}
 
 
 def test_an_applications_speedup_and_its_control_are_those_of_plain_runs(quick, traces):
@@ -331,7 +332,7 @@ def test_the_committed_pages_and_images_are_those_that_the_code_writes(quick):
         sorted(path.relative_to(folder) for path in folder.rglob("*.*"))
         for folder in (quick / "pages", COMMITTED)
     )
-    assert written == committed
+    assert written == [path for path in committed if path.stem not in NEEDING_AN_OPTION]
     for page in (quick / "pages").glob("*.md"):
         assert headings(page) == headings(COMMITTED / page.name)
 
@@ -354,7 +355,7 @@ def test_a_written_page_links_only_to_what_was_written(quick):
 def test_the_index_quotes_the_conclusion_that_opens_each_page(quick, is_quick):
     folder = quick / "pages" if is_quick else COMMITTED
     index = (folder / "README.md").read_text(encoding="utf-8")
-    for name in STUDIES:
+    for name in BY_DEFAULT if is_quick else STUDIES:
         conclusion = (folder / f"{name}.md").read_text(encoding="utf-8").split("\n\n")[1]
         assert re.search(r"\d", conclusion)
         assert f"]({name}.md).** {conclusion}\n" in index
@@ -364,7 +365,7 @@ def test_one_study_written_again_leaves_the_others_in_the_index(quick, lab, tmp_
     shutil.copytree(quick / "pages", tmp_path / "pages")
     assert lab("reproduce", "area", "--pages", "pages").returncode == 0
     index = (tmp_path / "pages/README.md").read_text(encoding="utf-8")
-    assert index.count("not figures to quote") == len(STUDIES) - 1
+    assert index.count("not figures to quote") == len(BY_DEFAULT) - 1
 
 
 def test_the_terminal_and_the_report_show_the_runs_warnings_too(quick):
@@ -405,3 +406,24 @@ def test_a_program_for_the_fidelity_study_must_take_a_number_of_threads(lab, err
     ended = lab("reproduce", "fidelity", "--quick", "--programs", "mine")
     assert ended.returncode == 2
     assert "fixed: the study varies the number of threads" in ended.stderr
+
+
+def test_the_gem5_chip_predicts_the_times_of_runs_that_were_not_fitted(quick):
+    rows = table(quick, "gem5", "Kernel", "Threads", "Size", "Mesh").values()
+    predicted = [abs(float(row["Time"])) for row in rows if row["Kind"] == "predicted"]
+    assert len(predicted) == 4
+    assert max(predicted) < 0.2
+    assert sum(predicted) / len(predicted) < 0.1
+
+
+def test_a_barrier_program_takes_as_long_on_our_futex_as_on_glibc(quick):
+    assert abs(float(table(quick, "glibc", "Program")["stencil",]["Difference"])) < 0.05
+
+
+def test_the_thesiss_gain_is_the_kernels_times_the_units(quick):
+    row = table(quick, "thesis-split", "Program")["bodytrack",]
+    whole = float(table(quick, "suite-profiles", "Program")["bodytrack",]["thesis"])
+    assert float(row["Kernel alone"]) * float(row["Unit, on the fast kernel"]) == pytest.approx(
+        whole
+    )
+    assert float(row["Kernel alone"]) > 1

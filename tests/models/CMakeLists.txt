@@ -3,5 +3,6 @@ subutai_test(models
     coherence_test.cpp
     memory_latency_test.cpp
     memory_test.cpp
+    options_test.cpp
     random_tester.cpp
   LINKS subutai::noc)

@@ -22,6 +22,18 @@ MemoryParams tiny_params(Random& random, std::uint32_t tiles) {
   return params;
 }
 
+/// Each of the mechanisms that the default chip lacks, at random.
+MemoryParams with_options(MemoryParams params, Random& random) {
+  params.confirmation = static_cast<Confirmation>(random.below(3));
+  params.home_forwards = random.chance(0.7);
+  params.atomic_placement = static_cast<AtomicPlacement>(random.below(3));
+  params.far_atomic_cycles = static_cast<std::uint32_t>(random.below(4));
+  if (random.chance(0.4)) params.private_l2 = {3, 1U << random.below(3), 5};
+  if (random.chance(0.4)) params.store_buffer_entries = 1U << random.below(4);
+  if (random.chance(0.4)) params.prefetch_lines = 1U << random.below(3);
+  return params;
+}
+
 /// Lines that crowd into one or two sets of one or two banks, some at the top of the 58 bits.
 std::vector<Address> crowded_lines(Random& random, std::uint32_t tiles, std::size_t count) {
   const Address same_set_and_bank = 48 * tiles * line_bytes;
@@ -57,13 +69,19 @@ class TransitionsSeen {
   typename TransitionTable<Protocol>::Coverage seen_;
 };
 
-void expect_counts_to_agree(const MemorySystem& system, std::uint64_t accesses) {
+void expect_counts_to_agree(const MemorySystem& system, std::uint64_t accesses,
+                            bool buffers_stores = false) {
   L1Stats l1 = total_stats(system.l1d);
   add_counters(l1, total_stats(system.l1i));
   const L2Stats l2 = total_stats(system.banks);
   const MemoryStats memory = total_stats(system.controllers);
   EXPECT_EQ(l1.hits + l1.misses, accesses);
-  EXPECT_EQ(l2.hits + l2.misses, l1.misses);
+  // A miss may find its line on the way already, or arriving for a store that was ahead of it.
+  const std::uint64_t most_requests = l1.misses - l1.private_l2_hits + l1.prefetches;
+  EXPECT_LE(l2.hits + l2.misses, most_requests);
+  if (l1.prefetches == 0 && !buffers_stores) {
+    EXPECT_EQ(l2.hits + l2.misses, most_requests);
+  }
   EXPECT_EQ(memory.reads, l2.misses);
   EXPECT_EQ(memory.writes, l2.writebacks);
 }
@@ -74,18 +92,21 @@ TEST(Coherence, RandomRacesKeepMemoryCoherentAndReachEveryTransition) {
   TransitionsSeen<L1Protocol> l1_seen;
   TransitionsSeen<DirectoryProtocol> directory_seen;
 
-  for (std::uint64_t seed = 0; seed < 400 && !HasFailure(); ++seed) {
+  for (std::uint64_t seed = 0; seed < 800 && !HasFailure(); ++seed) {
     const std::uint32_t tiles = core_counts[seed % core_counts.size()];
     SCOPED_TRACE(fmt::format("seed {}, {} cores", seed, tiles));
     Random random = Random::keyed({seed});
     Wheel wheel;
     // Now and then a packet is very late, so that whole transactions overtake it.
     FakeNetwork network(wheel, tiles, [&] { return random.below(random.chance(0.05) ? 300 : 12); });
-    const MemorySystem system(network, tiny_params(random, tiles), tiles);
+    MemoryParams params = tiny_params(random, tiles);
+    if (seed >= 400) params = with_options(params, random);
+    const MemorySystem system(network, params, tiles);
 
     const std::vector<Address> lines = crowded_lines(random, tiles, 2 + random.below(14));
-    EXPECT_NO_THROW(RandomTester(wheel, system, lines, seed).run(accesses));
-    expect_counts_to_agree(system, accesses);
+    EXPECT_NO_THROW(
+        RandomTester(wheel, system, lines, seed, params.store_buffer_entries).run(accesses));
+    expect_counts_to_agree(system, accesses, params.store_buffer_entries > 0);
     l1_seen.add(system.l1d);
     directory_seen.add(system.banks);
   }
@@ -118,7 +139,10 @@ INSTANTIATE_TEST_SUITE_P(
         noc::MeshParams{.width = 2, .height = 1, .model = noc::NetworkModel::Fast},
         noc::MeshParams{
             .width = 5, .height = 3, .buffer_flits = 2, .model = noc::NetworkModel::Fast},
-        noc::MeshParams{.model = noc::NetworkModel::Fast}),
+        noc::MeshParams{.model = noc::NetworkModel::Fast},
+        noc::MeshParams{.width = 6, .height = 2, .tiles_per_router = 2, .mhz = 2, .clients_mhz = 5},
+        noc::MeshParams{
+            .width = 3, .height = 3, .model = noc::NetworkModel::Fast, .mhz = 7, .clients_mhz = 3}),
     [](const auto& mesh) {
       return fmt::format("{}x{}{}", mesh.param.width, mesh.param.height,
                          mesh.param.model == noc::NetworkModel::Fast ? "_fast" : "");

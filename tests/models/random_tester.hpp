@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "models/memory/store_buffer.hpp"
 #include "sim/random.hpp"
 #include "tests/models/memory_system.hpp"
 
@@ -12,21 +13,24 @@ namespace subutai::models {
 /// - an access sees another value than a flat memory, updated as accesses take effect, would give;
 /// - a line is writable in one cache and valid in another;
 /// - a line is written while another core, not told line_lost(), would still sleep on it;
+/// - stores leave a store buffer out of order, or an access passes one that it must wait for;
 /// - a miss claims more mesh time than it took, or never ends.
 class RandomTester {
  public:
   RandomTester(Wheel& wheel, const MemorySystem& system, std::vector<Address> lines,
-               std::uint64_t seed);
+               std::uint64_t seed, std::uint32_t store_buffer_entries = 0);
 
   /// Makes this many accesses in all, until the chip is at rest.
   void run(std::uint64_t accesses);
 
  private:
-  struct Agent : CacheListener {
+  struct Agent : CacheListener, AccessEffect {
     Agent(RandomTester& owner, L1Cache& l1, bool loads_only, std::string agent_name);
 
     void issue();
     void miss_served() override;
+    void happen() override;
+    void take_oldest_store();
     void line_lost(Address line) override { held.erase(line); }
 
     RandomTester& tester;
@@ -36,12 +40,15 @@ class RandomTester {
     MemoryAccess access;
     Cycles started = never;  ///< `never` between accesses.
     std::set<Address> held;
+    std::optional<StoreBuffer> buffer;
+    std::deque<MemoryAccess> buffered;
+    EffectOf<std::function<void()>> store_effect{[this] { take_oldest_store(); }};
     Event next = Event::calling<&Agent::issue>(this);
   };
 
   MemoryAccess random_access(bool read_only);
-  void check_value(const Agent& agent);
-  void check_single_writer(const Agent& agent) const;
+  void take_effect(Agent& agent, const MemoryAccess& access);
+  void check_single_writer(const Agent& agent, const MemoryAccess& access) const;
   [[noreturn]] void fail(const Agent& agent, const std::string& problem) const;
 
   Wheel& wheel_;

@@ -51,6 +51,10 @@ guest_program(marked_region marked_region.cpp ${CMAKE_CURRENT_SOURCE_DIR}/guests
 program_tests(long_run_test.cpp)
 guest_program(long_run long_run.c -static)
 
+# For tests/golden/gem5.json.
+guest_program(kernels ${PROJECT_SOURCE_DIR}/scripts/subutai_lab/studies/data/kernels.c
+  -march=rv64g -static)
+
 # For tests/performance.
 guest_program(static_stencil ${PROJECT_SOURCE_DIR}/tests/bench/stencil.c -static)
 guest_program(openmp_waiting openmp_waiting.c -fopenmp -static)

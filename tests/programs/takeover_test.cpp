@@ -50,6 +50,20 @@ TEST(Takeover, CallsBehaveAsPosixSaysOnEveryBackEnd) {
   }
 }
 
+TEST(Takeover, CallsBehaveAsPosixSaysWithEachMechanismOfOtherChips) {
+  const Outcome expected = emulate({guest("static_posix_sync")});
+  for (const std::vector<std::string>& chip : std::vector<std::vector<std::string>>{
+           {"core.store_buffer_entries=4", "cache.l1d.prefetch_lines=2", "cache.l1d.size_kib=1"},
+           {"cache.atomics=unique_near", "cache.private_l2.size_kib=64", "os.cpu_tiles=[3,0,2]"},
+           {"cache.atomics=present_near", "core.store_buffer_entries=1", "cache.l2.forwards=false"},
+           {"os.kernel=free", "cache.l2.confirmation=always", "noc.tiles_per_router=2"}}) {
+    for (const char* backend : {"native", "futex"}) {
+      const Execution run = simulate({guest("static_posix_sync")}, on_backend(backend, chip));
+      EXPECT_EQ(run.out, expected.out) << backend << chip[0] << run.err;
+    }
+  }
+}
+
 TEST(Takeover, AStaticProgramIsTakenOverAsADynamicOneIs) {
   const Execution run = expect_same_as_qemu({guest("static_posix_sync")}, on_backend("subutai"));
   EXPECT_EQ(calls_of(run, "barrier_wait"), 6 * 5);

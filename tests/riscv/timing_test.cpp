@@ -41,6 +41,11 @@ TEST(HartTiming, EachKindOfInstructionTakesItsSettingWhateverTheQuantum) {
   }
 }
 
+TEST(HartTiming, FetchingAddsToEveryInstruction) {
+  BareChip chip(1, {.fetch_cycles = 1, .split_fetch_cycles = 50});
+  EXPECT_EQ(warm_cycles(chip, hundred_rounds({addi(t1, t1, 1)})), 302 * 2);
+}
+
 TEST(HartTiming, ASlowTileStretchesInstructionsButNotTheCachesTime) {
   BareChip chip(1, {.slow_tiles = {TileId{0}}, .slow_factor = 3},
                 {.l1d = {32, 4, 4}, .controller_tiles = {TileId{0}}});

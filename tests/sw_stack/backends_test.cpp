@@ -115,12 +115,61 @@ INSTANTIATE_TEST_SUITE_P(Backends, EveryBackend, testing::ValuesIn(guest::backen
                            return name;
                          });
 
-TEST(Futex, AFreeLockOnOneCoreIsALibraryCallAndACacheHit) {
+TEST(Futex, AFreeLockOnOneCoreIsALibraryCallAndThreeCacheHits) {
   const Json results = simulate("thread 0\nrepeat 100\nlock m\nunlock m\nend",
                                 {"sync.backend=futex", "os.costs.library_call_cycles=20"});
-  EXPECT_EQ(results["operations"]["lock"]["p50_ns"], 21);
-  EXPECT_EQ(results["operations"]["unlock"]["max_ns"], 21);
+  EXPECT_EQ(results["operations"]["lock"]["p50_ns"], 23);
+  EXPECT_EQ(results["operations"]["unlock"]["max_ns"], 23);
   EXPECT_EQ(results["caches"]["l1d"]["misses"], 1);
+}
+
+TEST(Futex, ABroadcastThatRequeuesWakesOneThread) {
+  const std::string events =
+      "thread 0\ncompute 9000000\nlock m\nadd go 1\ncond_broadcast c\nunlock m\n"
+      "thread 1-5\nlock m\ncond_wait c m until go >= 1\nunlock m";
+  constexpr int wakeup = 100'000;
+  for (const auto& [kind, wakeups] : {std::pair{"wake_all", 5}, {"requeue", 1}}) {
+    const Json results =
+        simulate(events, {"sync.backend=futex", fmt::format("locks.broadcast={}", kind),
+                          fmt::format("os.costs.wakeup_cycles={}", wakeup)});
+    EXPECT_EQ(results["operations"]["cond_broadcast"]["max_ns"].get<int>() / wakeup, wakeups);
+  }
+}
+
+TEST(KernelChoice, GivesEveryBackEndTheCostsThatItNames) {
+  const auto run = [](const Settings& settings) {
+    return simulate(
+        "thread 0\nlock m\nunlock m",
+        Settings{"os.backend_costs.futex.switch_cycles=70000", "sync.backend=mcs"} + settings);
+  };
+  const auto switch_ns = [](const Json& results) { return thread_of(results, 0)["scheduler_ns"]; };
+  EXPECT_EQ(switch_ns(run({})), 1195);
+  EXPECT_EQ(switch_ns(run({"os.kernel=futex"})), 70'000);
+  EXPECT_EQ(switch_ns(run({"os.kernel=common", "sync.backend=futex"})), 1195);
+  EXPECT_EQ(switch_ns(run({"os.kernel=free"})), 0);
+
+  EXPECT_THAT(run({})["warnings"].dump(),
+              testing::HasSubstr("a kernel for futex but none for mcs"));
+  for (const char* fair : {"os.kernel=futex", "sync.backend=futex", "sync.backend=ideal"})
+    EXPECT_TRUE(run({fair})["warnings"].empty()) << fair;
+}
+
+TEST(KernelChoice, AFreeKernelsFutexSendsNoPacketAndTouchesOnlyItsWord) {
+  const Json results = simulate("thread 0-7\nbarrier_init b 8\nbarrier_wait b",
+                                {"sync.backend=futex", "os.kernel=free"});
+  EXPECT_EQ(results["noc"]["kernel"]["packets"], 0);
+  EXPECT_EQ(results["caches"]["memory"]["reads"], 1);
+}
+
+TEST(CpuTiles, ThreadsTakeTheListedTilesInOrderAndNoOthers) {
+  const Json results =
+      simulate("thread 0-2\ncompute 100000", {"os.cpu_tiles=[9, 2]", "sync.backend=ideal"});
+  EXPECT_EQ(results["tiles"][9]["core"]["busy_ns"], 200'000);
+  EXPECT_EQ(results["tiles"][2]["core"]["busy_ns"], 100'000);
+  EXPECT_EQ(error_of([] {
+              simulate("thread 0\ncompute 1", {"os.cpu_tiles=[9]", "os.thread_cores.0=2"});
+            }),
+            "2: os.thread_cores.0: tile 2 is not in os.cpu_tiles");
 }
 
 TEST(Futex, TheUnlockAfterAConditionWaitEntersTheKernel) {

@@ -7,6 +7,7 @@
 
 #include "sim/random.hpp"
 #include "sw_stack/backends/table.hpp"
+#include "tests/support/random_options.hpp"
 #include "tests/sw_stack/scripted_workload.hpp"
 
 namespace subutai::test {
@@ -228,7 +229,7 @@ Settings random_settings_for(std::string_view backend, Random& random) {
   choose("locks.futex_spin_cycles", {"0", "500"});
   choose("locks.mcs_tp.patience_us", {"1", "50"});
   if (random.chance(0.15)) choose("sync.overrides.condition7", {"ideal", "futex", "subutai"});
-  return settings;
+  return settings + random_options(Random(random.next()));
 }
 
 /// A second application runs the same program, and exits in the middle of it.
@@ -256,7 +257,7 @@ TEST(RandomCalls, KeepTheirPromisesOnEveryBackEndThatTakesPrograms) {
     for (std::uint64_t seed = 0; seed < cases * (row.traits.uses_sync_units ? 12 : 1); ++seed) {
       Random random = Random::keyed({seed, row.name.size()});
       const Settings settings = random_settings_for(row.name, random);
-      SCOPED_TRACE(fmt::format("seed {} with {}", seed, testing::PrintToString(settings)));
+      SCOPED_TRACE(fmt::format("seed {} with {}", seed, fmt::join(settings, " ")));
       Json facts = Json::object();
       const Cycles exit_after = random.below(600'000);
       ASSERT_EQ(error_of([&] { facts = run_impatient_programs(seed, exit_after, settings); }),

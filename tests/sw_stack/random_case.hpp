@@ -4,6 +4,7 @@
 
 #include "sim/random.hpp"
 #include "tests/support/platform.hpp"
+#include "tests/support/random_options.hpp"
 
 namespace subutai::test {
 
@@ -138,6 +139,7 @@ class RandomCase {
   void choose_settings(std::uint64_t seed) {
     settings_ = {fmt::format("seed={}", seed), "core.compute_jitter=1", "limits.simulated_ms=1000"};
     if (seed % 3 == 0) settings_.emplace_back("noc.model=fast");
+    settings_ = settings_ + random_options(Random::keyed({seed, 1}));
     choose("mesh.width", {"1", "2", "4"});
     choose("mesh.height", {"1", "3"});
     choose("noc.link_cycles", {"1", "1", "40"});

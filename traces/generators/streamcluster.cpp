@@ -16,8 +16,7 @@ struct ClusteringPhase {
 struct ClusteringTimes {
   std::uint64_t points;  ///< The times are for so many.
   std::uint64_t input_cycles, output_cycles;
-  /// The second is for a worker whose points do not fit its L1 cache.
-  ClusteringPhase distances, uncached_distances;
+  ClusteringPhase distances;
   std::array<ClusteringPhase, 8> bookkeeping;
   /// How a whole distance phase differs from the mean one, in 1/1000.
   Distribution level;
@@ -33,7 +32,6 @@ constexpr ClusteringTimes recorded_streamcluster{
     .input_cycles = 8'600'000,
     .output_cycles = 1'600'000,
     .distances = {2100, 961'000},
-    .uncached_distances = {2100, 961'000},
     .bookkeeping = {{{248, 4780},
                      {134, 700},
                      {153, 330},
@@ -53,26 +51,25 @@ constexpr ClusteringTimes recorded_streamcluster{
 
 /// The medians are from the suite's traces with 16 and 64 threads, and the spreads from the latter.
 constexpr ClusteringTimes emitted_streamcluster{
-    .points = 4096,
-    .input_cycles = 25'000'000,
-    .output_cycles = 3'900'000,
-    .distances = {0, 1'467'000},
-    .uncached_distances = {0, 2'372'000},
-    .bookkeeping = {{{0, 40'000},
+    .points = 8192,
+    .input_cycles = 54'400'000,
+    .output_cycles = 11'900'000,
+    .distances = {0, 7'800'000},
+    .bookkeeping = {{{1085, 49'400},
                      {6, 0},
-                     {730, 0},
-                     {0, 6180},
-                     {0, 4500},
-                     {1210, 7970},
+                     {520, 0},
+                     {680, 0},
+                     {465, 0},
+                     {1210, 28'300},
                      {6, 0},
-                     {991, 18'500}}},
-    .level = {{829, 874, 898, 925, 1120, 1160, 1180, 1200, 1230, 1230, 1250, 1260}},
-    .distance_spread = {{-36, -12, -4, 0, 4, 12, 18, 22, 26, 29, 32, 33}},
-    .bookkeeping_spread = {{-700, -240, 0, 0, 17, 264, 460, 910, 6710, 7950, 8540, 8660}},
-    .leader_distance_extra = {{-4430, -2890, -1920, 322, 1420, 2650, 3030, 3280, 3470, 3610, 3660,
-                               3670}},
-    .leader_bookkeeping_extra = {{-1060, -812, -416, 524, 1200, 6890, 11'700, 11'900, 11'900,
-                                  11'900, 11'900, 11'900}},
+                     {1140, 43'900}}},
+    .level = {{890, 944, 955, 980, 1040, 1080, 1100, 1110, 1130, 1130, 1130, 1130}},
+    .distance_spread = {{-36, -12, -5, 0, 4, 13, 19, 23, 26, 28, 29, 30}},
+    .bookkeeping_spread = {{-885, -428, -107, 0, 103, 414, 559, 1020, 6990, 8500, 9710, 10'000}},
+    .leader_distance_extra = {{-9120, -4670, -1620, 1990, 2910, 3840, 4590, 5030, 5450, 6240, 6900,
+                               7180}},
+    .leader_bookkeeping_extra = {{-1200, -940, 42, 445, 1000, 6130, 11'900, 11'900, 11'900, 11'900,
+                                  11'900, 11'900}},
     .glue_cycles = glue_cycles};
 
 /// Workers meet at one barrier between very short phases. The first worker leads: it does the
@@ -104,9 +101,6 @@ class Streamcluster {
   }
 
  private:
-  /// So many of the suite's points, of 32 floats and a record each, fit an L1 cache of 32 KiB.
-  static constexpr std::uint64_t cached_points = 200;
-
   void open_centre(std::uint64_t centre) {
     if (leads_) compute_near(0, times_.leader_distance_extra.draw(script_.random()));
     script_.lock(centre_lock_);
@@ -128,10 +122,7 @@ class Streamcluster {
   }
 
   void measure_distances(bool with_serial_part) {
-    const bool is_cached = points_ <= cached_points * workers_.size;
-    const std::int64_t median =
-        median_of(is_cached ? times_.distances : times_.uncached_distances) *
-        times_.level.draw(levels_) / 1000;
+    const std::int64_t median = median_of(times_.distances) * times_.level.draw(levels_) / 1000;
     const auto root = static_cast<std::int64_t>(std::sqrt(static_cast<double>(median)));
     script_.touch_data();
     compute_near(median, with_serial_part ? times_.leader_distance_extra.draw(script_.random())
@@ -192,7 +183,7 @@ Generator streamcluster() {
 Generator streamcluster_preset() {
   return {"streamcluster-suite",
           "The model of streamcluster, with the input and the times of the suite's traces",
-          streamcluster_parameters(1258, 38, emitted_streamcluster.points, 0),
+          streamcluster_parameters(1437, 34, emitted_streamcluster.points, 0),
           [](Script& script) { Streamcluster(script, emitted_streamcluster).write(); }};
 }
 

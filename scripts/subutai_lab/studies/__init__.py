@@ -11,6 +11,7 @@ STUDIES = {
     "mesh": "packet latency against load, beside BookSim 2",
     "calls": "mean call times of one producer and five consumers, beside Table 6.13",
     "applications": "speedups of four programs at 16, 32 and 64 threads, beside the thesis's",
+    "thesis": "its threads beside ours, and how much of its gain is the kernel's",
     "sensitivity": "those speedups against the cost of software and the amount of computing",
     "crossover": "where the sync unit beats the futex on one lock or barrier, and where it loses",
     "sharing": "five sets of applications under three schedulers, beside the thesis's figures",
@@ -25,4 +26,14 @@ STUDIES = {
     "migration": "what moving or preempting a thread costs, ten claims, and balancing policies",
     "orwl": "three implementations of ordered read-write locks, beside barriers",
     "fidelity": "speedups from replayed traces, beside those from executing their programs",
+    "glibc": "programs on our model of the futex, beside the same on glibc's own code",
+    "gem5": "times and misses of 18 runs, beside those of gem5",
+    "silicon": "ping-pong, counters and locks, beside Graviton2 and Ice Lake",
+    "host": "four ways to wait for another thread, beside this machine",
 }
+#: These compile programs.
+COMPILING = ("fidelity", "glibc", "gem5", "silicon", "host")
+#: The studies that each option of `reproduce` is for.
+USERS_OF = {"programs": ("fidelity", "glibc"), "silicon": ("silicon",), "host": ("host",)}
+#: These cannot run without the option of their own name.
+NEEDING_AN_OPTION = ("silicon", "host")

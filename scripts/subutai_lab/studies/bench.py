@@ -3,7 +3,7 @@
 import csv
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib import import_module, resources
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,11 +24,22 @@ PROFILES = ("default", "thesis")
 NO_UNIT: Settings = {"sync.backend": "subutai", "sync_unit.tiles": []}
 
 
+@dataclass(frozen=True)
+class Outside:
+    """What the user has, and does not come with the simulator."""
+
+    #: A folder of program files.
+    programs: Path | None = None
+    #: A folder of measurements from real chips.
+    silicon: Path | None = None
+    #: The configuration of the machine that the study runs on.
+    host: Path | None = None
+
+
 class Bench:
-    def __init__(self, where: Resources, *, quick: bool, programs: Path | None = None) -> None:
+    def __init__(self, where: Resources, *, quick: bool, outside: Outside | None = None) -> None:
         self.quick = quick
-        #: A folder of the user's program files.
-        self.programs = programs
+        self.outside = outside or Outside()
         self.simulator = Simulator(where.simulator)
         self.where = replace(where, simulator=self.simulator.path)
         self._unshown: list[RunWarning] = []
@@ -58,8 +69,11 @@ class Bench:
         """A trace of the suite, which came from executing the program."""
         return self.trace(f"suite/{program}-{threads}.trace.zst")
 
+    def example(self, name: str) -> Path:
+        return self.simulator.shipped_traces.parent / "programs" / name
+
     def profile(self, name: str) -> list[Path]:
-        """The configuration files of a profile of costs."""
+        """The configuration files of a profile of costs, or of a shipped chip."""
         configs = self.simulator.shipped_traces.parent / "configs"
         return [] if name == "default" else [configs / f"{name}.json"]
 

@@ -1,8 +1,6 @@
 """How far a replayed trace is from executing its program, and whether the run says so."""
 
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from statistics import fmean
 
 from ..report import units
@@ -42,11 +40,11 @@ _NOT_INDEPENDENT = (
 
 
 def run(bench: Bench) -> Findings:
-    given = programs_in(bench.programs) if bench.programs else {}
+    given = programs_in(bench.outside.programs) if bench.outside.programs else {}
     thread_counts = bench.size(full=(16, 64), quick=(16,))
     outside = compare(bench, given, thread_counts)
-    with tempfile.TemporaryDirectory(prefix="subutai-") as folder:
-        own = compare(bench, own_programs(bench, Path(folder)), thread_counts)
+    with own_programs(bench) as programs:
+        own = compare(bench, programs, thread_counts)
     every = [*outside, *own]
 
     conclusion = _verdict("our own programs, most of which are written to be hard to replay", own)

@@ -1,6 +1,7 @@
 """Phrases that measured figures choose, so that a study's prose cannot disagree with its run."""
 
 from collections.abc import Container, Iterable, Mapping
+from statistics import fmean
 
 from ..report import units
 from ..report.document import Format
@@ -26,6 +27,11 @@ def span(values: Iterable[float], form: Format = units.speedup) -> str:
     ordered = sorted(values)
     low, high = form(ordered[0]), form(ordered[-1])
     return low if low == high else f"{low} to {high}"
+
+
+def errors(differences: Iterable[float]) -> str:
+    sizes = [abs(difference) for difference in differences]
+    return f"{fmean(sizes):.1%} on average and {max(sizes):.1%} at worst"
 
 
 def effects(subject: str, speedups: Mapping[str, float], unsure: Container[str] = ()) -> str:

@@ -49,7 +49,7 @@ class McsQueue : public WordLock {
     return library_.spin_while(self, field(node, next), no_node);
   }
 
-  Address owner_node_ = no_node;  // On the owner's stack.
+  Address owner_node_ = no_node;  // On the owner's stack, so read it before letting go.
 };
 
 class McsLock final : public McsQueue {
@@ -65,8 +65,9 @@ class McsLock final : public McsQueue {
 
   void unlock(Thread& self) override {
     library_.enter(self);
-    const Address successor = successor_of(self, owner_node_);
-    library_.keep_node(self, owner_node_);
+    const Address node = owner_node_;
+    const Address successor = successor_of(self, node);
+    library_.keep_node(self, node);
     if (successor != no_node) self.store(field(successor, status), granted);
   }
 };
@@ -99,8 +100,9 @@ class TimePublishedLock final : public McsQueue {
 
   void unlock(Thread& self) override {
     library_.enter(self);
-    Address successor = successor_of(self, owner_node_);
-    library_.keep_node(self, owner_node_);
+    const Address node = owner_node_;
+    Address successor = successor_of(self, node);
+    library_.keep_node(self, node);
     // Only so many waiters are told that they were dropped. Each joins again at once, so the scan
     // could otherwise go on for ever.
     std::size_t may_tell = library_.kernel.thread_count();
