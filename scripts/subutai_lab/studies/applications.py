@@ -91,8 +91,8 @@ def run(bench: Bench) -> Findings:
     default = list(_measure(bench, "default"))
     same_kernel = bench.part(
         "With the same kernel on both sides",
-        "Bodytrack, streamcluster and x264 are traces of [the suite](suite.md), whose inputs are"
-        " smaller than the thesis's, so a close figure is no confirmation. Facesim's"
+        "Bodytrack, streamcluster and x264 are traces of [the suite](suite.md), where only"
+        " streamcluster has an input as large as the thesis's. Facesim's"
         " input could not be had, so a model stands in for it."
         f" {note_on({'facesim': model_lengths['facesim']})} Nothing was fitted to the published"
         " speedups.",

@@ -18,6 +18,8 @@ TITLE = "Against the host"
 _BENCHMARKS = ("mutex add", "condition hand-off", "barrier")
 _BACKENDS = ("native", "futex")
 _THREADS = 2
+#: The configuration repeats the ping-pong that it was made from, unless the machine has changed.
+_DRIFT = 0.25
 _METHOD = (
     "`build-test/tests/bench/host_costs FILE` measures the machine that it runs on, and writes a"
     " configuration for it. It times single steps of the kernel, an atomic, and a ping-pong of one"
@@ -66,6 +68,11 @@ def run(bench: Bench) -> Findings:
         " condition's hand-off and a barrier. With our model of the futex they are off by"
         f" {futex_off}, and with glibc's own code by {native_off}."
     )
+    if abs(rows[0]["native"]) > _DRIFT:
+        conclusion += (
+            " Do not trust these figures: the machine's ping-pong has changed since `host_costs`"
+            " measured it. That happens when a virtual machine's CPUs move to other cores."
+        )
     formats = {"Real": units.duration, **dict.fromkeys(_BACKENDS, units.difference)}
     table = Table("host", "The real time of one operation, and how ours differs.", rows, formats)
     return Findings(TITLE, conclusion, [bench.part("Two threads", _METHOD, table)])

@@ -1,5 +1,6 @@
 """The sync unit beside the best software locks, on the benchmarks of Lozi et al. (2016)."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -42,13 +43,19 @@ _CLAIMS = (
     " Multicore Architectures*. They measured machines with several sockets, so we test orderings"
     " and ratios, and nothing was fitted. A section has 5 shared lines and a delay of 100 cycles"
     " unless a test says otherwise; claims 7 and 10 have 1 line.",
-    "Our chip differs from theirs. A core has no store buffer or prefetcher, and RCL's server is in"
-    " a corner (claims 1 and 7). The words that a caller passes to a section have a cache line of"
-    " their own, where the paper puts them in the request (claim 9). A lone write takes one cycle,"
-    " which makes the first test of claim 6 easy. Each client has its own mailbox, so claim 12"
-    " cannot be tested. We lack their applications, so benchmarks stand in for them in claims 7, 8"
-    " and 11.",
+    "Our chip differs from theirs. By default a core has no store buffer or prefetcher, and RCL's"
+    " server is in a corner (claims 1 and 7). The words that a caller passes to a section have a"
+    " cache line of their own, where the paper puts them in the request (claim 9). A lone write"
+    " takes one cycle, which makes the first test of claim 6 easy. Each client has its own mailbox,"
+    " so claim 12 cannot be tested. We lack their applications, so benchmarks stand in for them in"
+    " claims 7, 8 and 11.",
 )
+
+_STORE_BUFFER = {"core.store_buffer_entries": 16}
+_OTHER_CORES: dict[str, Settings] = {
+    "Store buffer": _STORE_BUFFER,
+    "Store buffer and prefetcher": _STORE_BUFFER | {"cache.l1d.prefetch_lines": 2},
+}
 
 
 def run(bench: Bench) -> Findings:
@@ -98,6 +105,7 @@ def run(bench: Bench) -> Findings:
         "The claims of the RCL papers",
         *_CLAIMS,
         *locks_verdicts.tables(checks),
+        *([] if bench.quick else [_on_other_cores(bench, delays)]),
         reuses=[latency, crowded],
     )
     conclusion = (
@@ -112,6 +120,19 @@ def _choices(bench: LockBench) -> dict[str, Settings]:
     variants = UNIT_VARIANTS | {"rcl, centre": central}
     plain = {lock: point(lock) for lock in (*SOFTWARE, "subutai")}
     return plain | bench.size(full=variants, quick={})
+
+
+def _on_other_cores(bench: Bench, delays: Sequence[int]) -> Table:
+    rows: dict[str, Row] = {}
+    for core, settings in _OTHER_CORES.items():
+        for check in locks_claims.check_the_lead_of_rcl(LockBench(bench, settings), delays):
+            row = rows.setdefault(check.test, {"Claim": check.claim, "Test": check.test})
+            row[core] = f"{'yes' if check.passed else 'no'}: {check.measured}"
+    caption = (
+        "Whether the tests of claims 1, 7 and 9 pass on a core that buffers 16 stores, and on one"
+        " that also prefetches 2 lines. The verdicts above are those of the default core."
+    )
+    return Table("locks-other-cores", caption, list(rows.values()), folded=True)
 
 
 def _null_calls(bench: LockBench) -> Table:

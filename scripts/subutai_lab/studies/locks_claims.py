@@ -3,7 +3,7 @@
 Claim 12 has no test: it is about clients that share one request slot, which the model lacks.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, product
 from statistics import median
 
@@ -22,6 +22,19 @@ def check_all(bench: LockBench, runs: Latencies, crowding: Crowding) -> list[Che
     for experiment in (_probe, _own_core, _own_data, _nested, _servers):
         checks += experiment(bench)
     return sorted(checks, key=lambda check: check.claim)
+
+
+def check_the_lead_of_rcl(bench: LockBench, delays: Sequence[int]) -> list[Check]:
+    """Claims 1, 7 and 9, which depend on how quickly a server gets through its mailboxes."""
+    sections = [(5, SATURATED), *((1, delay) for delay in delays)]
+    runs = bench.measure(
+        {
+            (lock, lines, delay): point(lock, shared_lines=lines, delay_cycles=delay)
+            for lock, (lines, delay) in product(SOFTWARE, sections)
+        }
+    )
+    checks = (*_saturated(runs), *_thresholds(runs), *_own_data(bench))
+    return [check for check in checks if check.claim in (1, 7, 9)]
 
 
 def _listed(values: Mapping[str, float] | Mapping[int, float]) -> str:

@@ -66,8 +66,9 @@ def point(backend: str, settings: Settings | None = None, **workload: int) -> Se
 class LockBench:
     """Every lock gets the same clients: one on each core but the last, which is RCL's server."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, chip: Settings | None = None) -> None:
         self._bench = bench
+        self._chip = chip or {}
         self.size = bench.size
         self.side = bench.size(full=8, quick=3)
         self.cores = self.side**2
@@ -78,7 +79,7 @@ class LockBench:
     def measure(
         self, points: Mapping[K, Settings], generator: str = "critical-section"
     ) -> dict[K, Run]:
-        shared: dict[str, Any] = {"mesh.width": self.side, "mesh.height": self.side}
+        shared: dict[str, Any] = {"mesh.width": self.side, "mesh.height": self.side, **self._chip}
         shared |= {"workload.threads": self.clients, "workload.rounds": self.rounds}
         whole = [shared | dict(one) for one in points.values()]
         sweep = self._bench.sweep(workloads=[Generated(generator)], points=whole)

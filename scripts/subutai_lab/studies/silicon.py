@@ -33,8 +33,7 @@ _PING_PONG = (
 )
 _CONTENDED = (
     "Each thread repeats one operation with no work between, on the first CPUs of the fitted chip."
-    " Two more values were fitted, on one row each: the time of an atomic that hits, and one factor"
-    " on all costs of `configs/linux.json`. The real run had 16 unknown cores of a shared machine,"
+    " The real run had 16 unknown cores of a shared machine,"
     " and Arm's instructions on a core that issues four at a time. Ours issues one. The ping-pong"
     " cannot tell how its constant time divides between the home and the cores, and we put it in"
     " the home. That lets an owner work while the next request is served, which makes contended"
@@ -67,8 +66,13 @@ def run(bench: Bench) -> Findings:
         locks = contended.predict(bench, program, fits["graviton2"].settings, real_locks)
     verdict = _verdict(locks.ours, real_locks)
     table = _contended_table(locks.ours, real_locks)
-    factor = f"That factor came out as {locks.kernel_factor}."
-    on_locks = bench.part("Counters and locks", f"{_CONTENDED} {factor}", table)
+    also_fitted = (
+        "Two more values were fitted, on one row each: the time of an atomic that hits, and one"
+        f" factor on all costs of `configs/linux.json`, which came out as {locks.kernel_factor}."
+        " One choice was made with all rows in view: a load-reserved and its store-conditional"
+        " count as one atomic."
+    )
+    on_locks = bench.part("Counters and locks", _CONTENDED, also_fitted, table)
 
     settings = {chip: dict(fit.settings) for chip, fit in fits.items()}
     settings["graviton2"] |= locks.settings
