@@ -70,9 +70,10 @@ def test_the_thesis_profile_is_within_a_tenth_of_all_but_three_cells(quick):
 
 def test_an_applications_speedup_and_its_control_are_those_of_plain_runs(quick, traces):
     profile = ROOT / "configs/thesis.json"
+    software = {"sync.backend": "futex"}
     futex, subutai, no_unit = (
         run(traces / "suite/bodytrack-16.trace.zst", settings, config=profile).total_ns
-        for settings in ({"sync.backend": "futex"}, {}, {"sync_unit.tiles": []})
+        for settings in (software, {}, software | {"os.kernel": "subutai"})
     )
     row = table(quick, "applications-thesis", "Program", "Trace")["bodytrack", "suite"]
     assert float(row["Ours"]) == pytest.approx(futex / subutai)

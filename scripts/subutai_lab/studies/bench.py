@@ -20,8 +20,9 @@ from .findings import Findings, Part
 T = TypeVar("T")
 
 PROFILES = ("default", "thesis")
-#: The control for the thesis profile: the kernel of the back end subutai, on a chip with no unit.
-NO_UNIT: Settings = {"sync.backend": "subutai", "sync_unit.tiles": []}
+#: The control for the thesis profile: the futex, with all the costs that the unit's kernel has.
+#: Taking the units out would not do, since an object that falls back pays the futex's own costs.
+NO_UNIT: Settings = {"sync.backend": "futex", "os.kernel": "subutai"}
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,6 @@ class RunWarning:
     #: Each as KEY=VALUE, or as the option that names a configuration file.
     settings: tuple[str, ...]
 
-    @property
-    def is_of_control(self) -> bool:
-        """A chip without a unit warns that its objects ran in software, which is its purpose."""
-        return "sync_unit.tiles=[]" in self.settings
-
 
 def warnings_in(plan: Plan, sweep: Sweep) -> Iterator[RunWarning]:
     for row, point in enumerate(plan.expand()):
@@ -38,9 +33,9 @@ def warnings_in(plan: Plan, sweep: Sweep) -> Iterator[RunWarning]:
 
 def cautions(warnings: Sequence[RunWarning]) -> list[Caution]:
     """Warnings that differ only in their figures share one caution."""
-    kinds: dict[tuple[bool, str], list[RunWarning]] = {}
+    kinds: dict[str, list[RunWarning]] = {}
     for warning in warnings:
-        kinds.setdefault((warning.is_of_control, kind_of(warning.text)), []).append(warning)
+        kinds.setdefault(kind_of(warning.text), []).append(warning)
     return [_caution(alike) for alike in kinds.values()]
 
 
@@ -49,8 +44,6 @@ def _caution(alike: Sequence[RunWarning]) -> Caution:
     workloads = listed(dict.fromkeys(one.workload for one in alike))
     shared = [f"`{s}`" for s in first.settings if all(s in one.settings for one in alike)]
     runs = f"{workloads} with {listed(shared)}" if shared else workloads
-    if first.is_of_control:
-        runs = f"the control, which has no unit, on {workloads}"
     if len(alike) == 1:
         return Caution(f'The run of {runs} warns: "{first.text}".')
     return Caution(f'Runs of {runs} give {len(alike)} warnings like this one: "{first.text}".')

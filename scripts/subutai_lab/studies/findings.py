@@ -38,11 +38,7 @@ class Findings:
     @property
     def opening(self) -> str:
         """The conclusion is quoted without its tables, so it says which of them have warnings."""
-        warned = [
-            f'"{part.heading}"'
-            for part in self.parts
-            if any(not warning.is_of_control for warning in part.warnings)
-        ]
+        warned = [f'"{part.heading}"' for part in self.parts if part.warnings]
         note = f" See the runs' warnings under {listed(warned)}." if warned else ""
         return self.conclusion + note
 

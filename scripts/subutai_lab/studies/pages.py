@@ -39,8 +39,8 @@ end. A study uses these unless it says otherwise. |
 high. They too are the same for every back end. |
 | Thesis profile | Costs fitted to the thesis, which gives the futex a far slower kernel than the \
 unit. |
-| Control | Under the thesis profile, the `subutai` run with no unit on the chip \
-(`sync_unit.tiles=[]`). What it gains comes from the kernel's costs and not from the hardware. |
+| Control | Under the thesis profile, the futex on the kernel that the unit is given \
+(`os.kernel=subutai`). What it gains comes from the kernel's costs and not from the hardware. |
 | The suite | Traces that were emitted by executing riscv64 programs on the simulated chip. Their \
 computing times are the simulated cores' own. |
 | Recording, model | A trace taken from a program on a host, and one generated to resemble it. \

@@ -35,9 +35,8 @@ _METHOD = (
     " A replay [can be wrong](fidelity.md) where locks are much contended, as in barnes."
 )
 _CONTROL = (
-    "The thesis profile gives the unit a faster kernel than the futex. The control keeps that"
-    " kernel and takes the unit out, so that every object falls back to a futex. What it gains does"
-    " not come from the hardware."
+    "The thesis profile gives the unit a faster kernel than the futex. The control runs the"
+    " futex on that faster kernel, with no unit. What it gains does not come from the hardware."
 )
 _RIVALS = (
     "The futex is not the best that software can do. Here it gives way to an MCS lock and a barrier"
