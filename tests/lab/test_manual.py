@@ -38,7 +38,7 @@ NOT_RUN = {
     "scripts/renew-golden": "rewrites the checkout",
     "tests/bench/speed.py\n": "takes minutes; the command after it runs one group",
     "subutai-lab reproduce --pages": "takes minutes; test_studies.py runs every study with --quick",
-    "host_costs mine.json": "needs two cores; test_real_chips.py runs it",
+    "build-test/tests/bench/host_costs ": "needs two cores; test_real_chips.py runs it",
     "from dask_jobqueue": "needs Slurm",
 }
 

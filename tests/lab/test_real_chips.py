@@ -55,7 +55,8 @@ def test_a_bad_measurement_is_named(tmp_path, text, message):
 
 
 def test_a_spreadsheets_file_reads_as_the_plain_one(tmp_path):
-    (tmp_path / "times.csv").write_text(HEADER + "1,0,40.5\n", "utf-8-sig", newline="\r\n")
+    text = "CPU_a, cpu_b ,one_way_ns\n1, 0, 40.5\n,,\n  \n"
+    (tmp_path / "times.csv").write_text(text, "utf-8-sig", newline="\r\n")
     assert silicon_data.ping_pong(tmp_path / "times.csv", 2) == {(1, 0): 40.5}
 
 

@@ -57,7 +57,9 @@ def _rows(path: Path, convert: Callable[[dict[str, str]], T]) -> Iterator[T]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         rows = csv.DictReader(file, restval="")
         try:
-            yield from map(convert, rows)
+            rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or []]
+            filled = (row for row in rows if any(str(cell).strip() for cell in row.values()))
+            yield from map(convert, filled)
         except KeyError as error:
             raise InputError(f"{path}: no column {error} among those between its commas") from None
         except UnicodeError:
