@@ -99,7 +99,8 @@ def run(bench: Bench) -> Findings:
 
 def _beside_the_tables(case: tuple[str, int], software: JsonObject, unit: JsonObject) -> Row:
     def thread(results: JsonObject, number: int) -> JsonObject:
-        return next(one for one in results["applications"][0]["threads"] if one["id"] == number)
+        threads: list[JsonObject] = results["applications"][0]["threads"]
+        return next(one for one in threads if one["id"] == number)
 
     def seconds(*values: float) -> str:
         return " / ".join(f"{value:.3g}" for value in values)
