@@ -39,6 +39,7 @@ NOT_RUN = {
     "tests/bench/speed.py\n": "takes minutes; the command after it runs one group",
     "subutai-lab reproduce --pages": "takes minutes; test_studies.py runs every study with --quick",
     "build-test/tests/bench/host_costs ": "needs two cores; test_real_chips.py runs it",
+    "subutai-lab reproduce host ": "needs what host_costs writes",
     "from dask_jobqueue": "needs Slurm",
 }
 

@@ -24,7 +24,7 @@ def test_a_floor_plan_finds_the_time_of_a_hop():
         (a, b): 30 + 1.5 * (hops(a, b) + hops(a, 6) + hops(b, 6))
         for a, b in itertools.combinations(range(12), 2)
     }
-    plan = floor_plan.fit(times, 12, floor_plan.Grid(4, 3, 1, forwards=True), tries=1)
+    plan = floor_plan.fit(times, 12, floor_plan.Grid(4, 3, 1, forwards=True), tries=8)
     assert plan.hop_ns == pytest.approx(1.5)
     assert plan.home_tile in (5, 6)  # A mirror image fits as well.
 

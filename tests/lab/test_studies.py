@@ -370,7 +370,7 @@ def test_one_study_written_again_leaves_the_others_in_the_index(quick, lab, tmp_
 
 
 def test_the_terminal_and_the_report_show_the_runs_warnings_too(quick):
-    for file in ("stdout", "report.html", "pages/applications.md"):
+    for file in ("stdout", "report.html", "pages/sharing.md"):
         assert "ran in software" in " ".join((quick / file).read_text(encoding="utf-8").split())
 
 

@@ -5,8 +5,10 @@
 #include "scenario.h"
 #include "sw_stack/program/subutai_roi.h"
 
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the names are PARSEC's.
 void __parsec_roi_begin(void);
 void __parsec_roi_end(void);
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 extern int parsec_hooks_run;
 
 static void* work_inside(void* unused) {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-struct perf_event_mmap_page;
+struct perf_event_mmap_page;  // NOLINT(readability-identifier-naming): the name is Linux's.
 
 namespace subutai::recorder {
 
