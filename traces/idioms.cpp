@@ -21,7 +21,8 @@ namespace {
 /// work and taken the mutex, since that thread will have set the flag.
 class PollFinder {
  public:
-  explicit PollFinder(const Trace& trace) {
+  explicit PollFinder(const Trace& trace)
+      : in_host_time_(trace.time_base && trace.time_base->unit == TimeUnit::HostNanoseconds) {
     for (const Program& program : trace.programs) {
       loop_ = {};
       for_each_event(program, [&](Event event, std::size_t, std::uint64_t) { follow(event); });
@@ -50,6 +51,8 @@ class PollFinder {
  private:
   /// A pause this long between two passes is other work. A poll takes a few hundred cycles.
   static constexpr std::uint64_t work_cycles = 5000;
+  /// In host time, a pause in a loop must be this long, since an interrupt also looks like work.
+  static constexpr std::uint64_t interrupt_ns = 100'000;
   static constexpr std::size_t least_passes = 12;
 
   struct Loop {
@@ -72,10 +75,9 @@ class PollFinder {
   void pass(ObjectIndex mutex, std::uint64_t rank) {
     ++acquisitions_;
     if (mutex != loop_.mutex) end_loop();
-    if (std::exchange(cycles_, 0) >= work_cycles) {
-      // The loop may resume after this pause, since an interrupt on the host also looks like work.
+    const bool may_be_interrupt = in_host_time_ && loop_.passes >= least_passes;
+    if (std::exchange(cycles_, 0) >= (may_be_interrupt ? interrupt_ns : work_cycles))
       note_stretch();
-    }
     if (loop_.passes++ == 0) arrivals_.push_back({mutex, rank});
     loop_.mutex = mutex;
     std::shift_right(loop_.last_ranks.begin(), loop_.last_ranks.end(), 1);
@@ -100,6 +102,7 @@ class PollFinder {
     return next != arrivals_.end() && *next < Acquisition{mutex, before};
   }
 
+  bool in_host_time_;
   Loop loop_;
   std::uint64_t cycles_ = 0;  // Since the last pass.
   std::uint64_t acquisitions_ = 0;

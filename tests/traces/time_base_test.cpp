@@ -25,6 +25,25 @@ TEST(TimeBase, SurvivesFittingAndWriting) {
   }
 }
 
+TEST(TimeBase, AShortPauseInHostTimeIsNoWorkThatAPollerWaitedFor) {
+  // Two threads take turns at a mutex, and the first pauses before its last turn.
+  const auto warnings = [](const std::string& base, int pause) {
+    std::string body = "# Time base: " + base;
+    for (int thread = 0; thread < 2; ++thread) {
+      body += fmt::format("\nthread {}", thread);
+      for (int pass = 0; pass < 30; ++pass) {
+        body += fmt::format("\ncompute {}\nlock m rank {}\nunlock m",
+                            thread == 0 && pass == 29 ? pause : 50, 2 * pass + thread);
+      }
+    }
+    return warnings_about(parse_body(body));
+  };
+  const std::string host = "host nanoseconds, 7 cycles each";
+  EXPECT_THAT(warnings(host, 20'000), testing::IsEmpty());
+  EXPECT_THAT(warnings(host, 200'000), ElementsAre(HasSubstr("poll under mutex 'm'")));
+  EXPECT_THAT(warnings("cycles", 20'000), ElementsAre(HasSubstr("poll under mutex 'm'")));
+}
+
 TEST(TimeBase, OnlyARecordingThatIsNotScaledHasANote) {
   EXPECT_THAT(notes_about(shipped_recording("ferret-64")), ElementsAre(HasSubstr("one cycle")));
   EXPECT_THAT(notes_about(team_with_header("")), testing::IsEmpty());
