@@ -84,19 +84,11 @@ for _ in range(4):
 }
 
 TEST_F(Replayed, PollingDrawsAWarningAndAFixedNumberOfSectionsDoesNot) {
-  // The majority of five recordings decides, since a host's interrupt can mislead a single one.
-  const auto mostly_warns = [&](const char* command) {
-    int warned = 0;
-    for (int quiet = 0; warned < 3 && quiet < 3;) {
-      record(command);
-      shell("subutai-vp inspect t.trace");
-      ++(err.find("seem to poll") == std::string::npos ? quiet : warned);
-    }
-    return warned == 3;
-  };
-  EXPECT_FALSE(mostly_warns("pools counting"));
-  ASSERT_TRUE(mostly_warns("pools polling"));
+  record("pools polling");
   expect_warning_everywhere("poll under mutex 'lock'");
+  record("pools counting");
+  shell("subutai-vp inspect t.trace");
+  EXPECT_THAT(err, testing::Not(HasSubstr("poll")));
 }
 
 TEST_F(Replayed, ABarrierMadeOfAConditionIsPointedOut) {

@@ -8,7 +8,7 @@ from ..jobs import Settings
 from ..report import units
 from ..report.document import Row, Table
 from .applications import PUBLISHED
-from .bench import Bench
+from .bench import NO_UNIT, Bench
 from .findings import Findings
 from .wording import span
 
@@ -36,7 +36,7 @@ _WORKER = 7
 _POINTS: list[Settings] = [
     {"sync.backend": "futex"},
     {"sync.backend": "subutai"},
-    {"sync.backend": "futex", "os.kernel": "subutai"},
+    NO_UNIT,
     {"sync.backend": "subutai", "os.kernel": "futex"},
 ]
 _THREADS = (
