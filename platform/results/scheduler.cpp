@@ -2,6 +2,7 @@
 
 #include "platform/results/sections.hpp"
 
+#include <fmt/format.h>
 #include <set>
 
 namespace subutai::platform {

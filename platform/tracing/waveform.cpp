@@ -1,5 +1,7 @@
 #include "platform/tracing/waveform.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "sync_unit/request_table.hpp"

@@ -1,5 +1,6 @@
 #include "sw_stack/replay/neoconditions.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
